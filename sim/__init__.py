@@ -1,0 +1,27 @@
+"""What do your knockout and recovery rules really do?
+
+    import sim
+    result = sim.run(sim.load("rematch"), seed=1)
+    result.chance("wake <= 30 minutes", "Cassius")
+
+`load` reads a scenario. `run` plays it many times, `odds` works it out exactly and `trace` tells one trial.
+`compare`, `sweep`, `tune`, `roster` and `report` ask balancing questions.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "1.0.0"
+
+if TYPE_CHECKING:
+    from sim.api import *  # noqa: F403
+else:
+    # Loaded on first use, so that the command can catch Ctrl-C while pandas is still importing.
+    def __getattr__(name: str) -> object:
+        api = import_module("sim.api")
+        if name != "__all__" and name not in api.__all__:
+            raise AttributeError(f"module 'sim' has no attribute {name!r}")
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return import_module("sim.api").__all__

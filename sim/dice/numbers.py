@@ -1,0 +1,137 @@
+"""Numbers, shares, percentages and words, as people type and paste them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from fractions import Fraction
+
+from sim import limits
+from sim.errors import ScenarioError, shown, suggest
+
+_PASTED = str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212\ufe63\uff0d", "-")
+    | dict.fromkeys("\u200b\ufeff")
+    | {"×": "*", "÷": "/", "\u2044": "/", "≤": "<=", "≥": ">=", "≠": "!="}
+)
+_NUMBER = re.compile(r"([+-]?) ?(?:([0-9]{1,18}) ?/ ?([0-9]{1,18})|([0-9]{0,18})(?:([.,])([0-9]{1,18}))?)")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_FINEST = 10**9  # keeps a share times any damage inside 64 bits
+
+
+def tidy(value: object, wanted: str) -> str:
+    """A value as lower-case text with plain signs and single spaces."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ScenarioError(f"expected {wanted}, not {shown(value)}.")
+    if not isinstance(value, str) and not abs(value) < 10**18:
+        raise ScenarioError(f"expected {wanted}, not {shown(value)}.")
+    text = f"{value:.15f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)
+    if len(text) > limits.TEXT:
+        raise ScenarioError(f"this is {len(text):,} characters long, and the limit is {limits.TEXT}.")
+    return " ".join(text.translate(_PASTED).lower().split())
+
+
+def fold(word: str) -> str:
+    """What is left of a key or a name when case, spacing and the way an accent is stored are ignored."""
+    return "_".join(unicodedata.normalize("NFC", word).casefold().replace("-", " ").replace("_", " ").split())
+
+
+def find(word: str, options: Iterable[str]) -> str | None:
+    """The option that this word spells, if any."""
+    folded = fold(word)
+    return next((option for option in options if fold(option) == folded), None)
+
+
+def read_word(value: object, options: Iterable[str], what: str = "a choice here") -> str:
+    """One word from a fixed list."""
+    options = list(options)
+    word = str(value) if isinstance(value, str) else shown(value)
+    found = find(word, options)
+    if found is None:
+        raise ScenarioError(f"{shown(value)} is not {what}. {suggest(word, options)}")
+    return found
+
+
+def read_flag(value: object) -> bool:
+    """True or false, also as yes or no."""
+    return read_word(value, ("true", "false", "yes", "no", "1", "0")) in ("true", "yes", "1")
+
+
+def as_number(text: str) -> Fraction | None:
+    """The number that tidied text spells, or None if it is something else."""
+    if _THOUSANDS.fullmatch(text):
+        raise ScenarioError(
+            f'the comma in "{text}" could mark thousands or decimals. '
+            f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
+        )
+    match = _NUMBER.fullmatch(text)
+    if not match or not (match[2] or match[4] or match[6]):
+        return None
+    if match[2] and not int(match[3]):
+        raise ScenarioError(f'"{text}" divides by zero.')
+    size = Fraction(int(match[2]), int(match[3])) if match[2] else Fraction(f"0{match[4]}.{match[6] or 0}")
+    return -size if match[1] == "-" else size
+
+
+def read_number(value: object, wanted: str = "a number") -> Fraction:
+    """A number such as 3, "3/2" or "4,5"."""
+    number = as_number(tidy(value, wanted))
+    if number is None:
+        raise ScenarioError(f"expected {wanted}, not {shown(value)}.")
+    return number.limit_denominator(_FINEST)
+
+
+def read_whole(value: object, low: int, high: int) -> int:
+    """A whole number within limits."""
+    if type(value) is int and low <= value <= high:
+        return value
+    wanted = f"a whole number from {low:,} to {high:,}"
+    number = read_number(value, wanted)
+    if number.denominator != 1:
+        raise ScenarioError(f"expected {wanted}, not {shown(value)}.")
+    if isinstance(value, str) and _THOUSANDS.fullmatch(value.strip().replace(".", ",")):
+        raise ScenarioError(f"the point in {shown(value)} could mark thousands or decimals. Write only the digits.")
+    if not low <= number <= high:
+        raise ScenarioError(f"{shown(value)} is past the limit: expected {wanted}.")
+    return int(number)
+
+
+def read_share(value: object) -> Fraction:
+    """A part of a whole: "25%", "1/4" or 0.25."""
+    wanted = 'a share such as "25%", "1/4" or 0.25'
+    text = tidy(value, wanted)
+    percent = text.endswith("%")
+    share = read_number(text.removesuffix("%"), wanted) / (100 if percent else 1)
+    if 1 < share <= 100 and not percent and "/" not in text:
+        raise ScenarioError(f'a bare {text} is not a share. Did you mean "{text}%"?')
+    if not 0 <= share <= 1:
+        raise ScenarioError(f"{shown(value)} is not between 0% and 100%.")
+    return share
+
+
+def read_percent(value: object) -> Fraction:
+    """A number on the scale of 0 to 100: 40 or "40%"."""
+    wanted = 'a percentage such as 40 or "40%"'
+    text = tidy(value, wanted)
+    percent = read_number(text.removesuffix("%"), wanted)
+    if 0 < percent < 1 and not text.endswith("%"):
+        raise ScenarioError(
+            f'a bare {text} is ambiguous as a percentage. Write "{float(percent * 100):g}%" or "{float(percent):g}%".'
+        )
+    if not 0 <= percent <= 100:
+        raise ScenarioError(f"{shown(value)} is not between 0% and 100%.")
+    return percent
+
+
+def say_number(number: float | Fraction, places: int = 1) -> str:
+    """A number without needless decimals."""
+    if not math.isfinite(number):
+        return "–" if math.isnan(number) else "∞" if number > 0 else "-∞"
+    text = f"{round(float(number), places) + 0.0:,.{places}f}"
+    return text.rstrip("0").rstrip(".") if places else text
+
+
+def count_of(number: float, thing: str) -> str:
+    """Such as "1 round" or "3 rounds"."""
+    text = say_number(number)
+    return f"{text} {thing}" if text == "1" else f"{text} {thing}s"

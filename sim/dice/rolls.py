@@ -1,0 +1,127 @@
+"""Dice by address: a roll is a function of (seed, trial, fighter, purpose, occurrence) and of nothing else.
+
+So every engine plays the same trials, any trial replays alone, and two sets of rules meet the same dice.
+The mixer is SplitMix64 (Steele, Lea and Flood, 2014).
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from sim.dice.notation import Dice
+
+NEVER = 2**62
+"""A round that does not come. Results show it as infinity."""
+
+PURPOSES = 32
+_GOLDEN, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+_MASK = 2**64 - 1
+_UNIT = 2.0**-53
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+RULES: list[Callable[..., Any]] = []
+
+
+def rule(function: Function) -> Function:
+    """List a pure function for the compiled engine. It stays plain Python for the other two."""
+    RULES.append(function)
+    return function
+
+
+def unsigned(number: int) -> int:
+    """The low 64 bits. The compiled engine swaps this and `signed` for machine casts."""
+    return number & _MASK
+
+
+def signed(number: int) -> int:
+    """A number of under 64 bits, for ordinary arithmetic."""
+    return number
+
+
+@rule
+def mix(key: int, counter: int) -> int:
+    """Output number `counter`, from 0, of the SplitMix64 generator that starts at `key`."""
+    bits = unsigned(key + unsigned(counter + 1) * _GOLDEN)
+    bits = unsigned((bits ^ (bits >> 30)) * _FIRST)
+    bits = unsigned((bits ^ (bits >> 27)) * _SECOND)
+    return bits ^ (bits >> 31)
+
+
+class Face(NamedTuple):
+    """One total of a dice value. A value is known by the place of its first face in the list of all faces."""
+
+    total: int
+    chance: float
+    up_to: float
+    last: int
+
+
+class Faces(list[Face]):
+    """The faces of every dice value in a scenario."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.places: dict[Dice, int] = {}
+
+    def add(self, dice: Dice) -> int:
+        """List a dice value, and return its place."""
+        if dice not in self.places:
+            self.places[dice] = len(self)
+            last, up_to = len(self) + len(dice.totals) - 1, 0.0
+            for total, chance in zip(dice.totals, dice.chances, strict=True):
+                up_to += chance
+                self.append(Face(total, chance, up_to, last))
+        return self.places[dice]
+
+
+def faces_of(faces: Sequence[Face], place: int) -> Sequence[Face]:
+    """The faces of one dice value."""
+    return faces[place : faces[place].last + 1]
+
+
+class Roller(Protocol):
+    """One fighter's dice. Rules reach chance only through these calls, so the exact engine can stand in for them."""
+
+    def die(self, purpose: int, occurrence: int, sides: int) -> int:
+        """One die."""
+
+    def chance(self, purpose: int, occurrence: int, probability: float) -> bool:
+        """Whether something with this probability happens."""
+
+    def roll(self, purpose: int, occurrence: int, faces: Sequence[Face], place: int) -> int:
+        """The total of a dice value."""
+
+
+class Cup(NamedTuple):
+    """The dice of one fighter in one trial."""
+
+    key: int
+
+    def draw(self, purpose: int, occurrence: int) -> int:
+        """53 random bits."""
+        return signed(mix(self.key, occurrence * PURPOSES + purpose) >> 11)
+
+    def die(self, purpose: int, occurrence: int, sides: int) -> int:
+        """One die."""
+        return (self.draw(purpose, occurrence) * sides >> 53) + 1
+
+    def chance(self, purpose: int, occurrence: int, probability: float) -> bool:
+        """Whether something with this probability happens."""
+        return self.draw(purpose, occurrence) * _UNIT < probability
+
+    def roll(self, purpose: int, occurrence: int, faces: Sequence[Face], place: int) -> int:
+        """The total of a dice value, from one draw. A higher draw never gives a lower total."""
+        last = faces[place].last
+        if place < last:
+            draw = self.draw(purpose, occurrence) * _UNIT
+            left = last - place + 1
+            while left > 1:
+                half = left >> 1
+                place += half * (faces[place + half - 1].up_to <= draw)
+                left -= half
+        return faces[place].total
+
+
+@rule
+def cup(seed: int, trial: int, fighter: int) -> Cup:
+    """A fighter's dice. The seed is mixed before the trial is added, so that nearby seeds share no trials."""
+    return Cup(mix(mix(mix(unsigned(seed), 0), trial), fighter))

@@ -1,0 +1,49 @@
+"""Dice that remember what they showed, so that a trace can tell each roll."""
+
+import math
+from collections.abc import Sequence
+
+from sim.dice.numbers import say_number
+from sim.dice.rolls import Cup, Face
+
+
+class Witness:
+    """Rolls exactly as its cup does."""
+
+    def __init__(self, cup: Cup) -> None:
+        self.cup = cup
+        self.totals: dict[tuple[int, int], int] = {}
+        self.checks: dict[tuple[int, int], float] = {}
+
+    def die(self, purpose: int, occurrence: int, sides: int) -> int:
+        """One die."""
+        total = self.totals[purpose, occurrence] = self.cup.die(purpose, occurrence, sides)
+        return total
+
+    def chance(self, purpose: int, occurrence: int, probability: float) -> bool:
+        """Whether something with this probability happens."""
+        self.checks[purpose, occurrence] = probability
+        return self.cup.chance(purpose, occurrence, probability)
+
+    def roll(self, purpose: int, occurrence: int, faces: Sequence[Face], place: int) -> int:
+        """The total of a dice value."""
+        total = self.totals[purpose, occurrence] = self.cup.roll(purpose, occurrence, faces, place)
+        return total
+
+    def needed(self, purpose: int, occurrence: int) -> float:
+        """The probability that was checked at this address, or 0 if none was."""
+        return self.checks.get((purpose, occurrence), 0.0)
+
+    def passed(self, purpose: int, occurrence: int) -> bool:
+        """Whether a check was made at this address, and came up."""
+        return self.cup.chance(purpose, occurrence, self.needed(purpose, occurrence))
+
+    def percentile(self, purpose: int, occurrence: int) -> str:
+        """A check as a d100, such as "37 against 88%", with decimals where a whole roll would mislead."""
+        needed = round(self.needed(purpose, occurrence) * 100, 4)
+        draw = self.cup.draw(purpose, occurrence) * 100 / 2**53
+        for places in range(5):
+            roll = (math.floor(draw * 10**places) + 1) / 10**places
+            if (roll <= needed) == self.passed(purpose, occurrence):
+                break
+        return f"{say_number(roll, 4)} against {say_number(needed, 4)}%"

@@ -1,0 +1,21 @@
+"""The largest inputs that are accepted. Each is checked before anything large is built."""
+
+FILE_BYTES = 2**20
+RULES_FILES = 10
+NESTING = 16
+HIT_POINTS = 10_000
+DICE = 100
+KEPT_DICE = 20
+SIDES = 1_000
+OUTCOMES = 10_000
+ENTRIES = 100
+ROSTER = 500
+ATTACKS = 10
+ROUNDS = 1_000
+YEARS = 10
+TEXT = 500
+COMBINATIONS = 500_000
+ROWS_KEPT = 40_000_000
+TRIALS = 10**15
+SWEEP_POINTS = 10_000
+EXACT_SECONDS = 10

@@ -1,0 +1,73 @@
+"""A scenario as plain tables and lists, before it is given any meaning."""
+
+import numbers
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from sim import limits
+from sim.dice.numbers import find, fold
+from sim.errors import Fault, ScenarioError, shown
+
+Table = dict[str, Any]
+Keys = tuple[str | int, ...]
+
+
+def dotted(keys: Keys) -> str:
+    """Keys as a dotted path."""
+    return ".".join(f'"{key}"' if "." in str(key) else str(key) for key in keys)
+
+
+def plain(value: object, keys: Keys = ()) -> Any:
+    """A private copy, made only of what TOML can hold."""
+    if len(keys) > limits.NESTING:
+        raise ScenarioError(Fault(f"this is nested past the limit of {limits.NESTING} levels.", dotted(keys[:4])))
+    if isinstance(value, Mapping):
+        seen: dict[str, object] = {}
+        for key in value:
+            if (twin := seen.setdefault(fold(str(key)), key)) != key:
+                cause = f"{shown(twin)} and {shown(key)} are the same key, as case and spacing are ignored. Keep one."
+                raise ScenarioError(Fault(cause, dotted(keys)))
+        return {str(key).strip(): plain(item, (*keys, str(key))) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [plain(item, (*keys, place)) for place, item in enumerate(value)]
+    if isinstance(value, np.generic | np.ndarray):
+        return plain(value.tolist(), keys)
+    if isinstance(value, Fraction | PurePath):
+        return str(value)
+    return int(value) if isinstance(value, numbers.Integral) and not isinstance(value, bool) else value
+
+
+def get(data: object, *keys: str | int) -> Any:
+    """The value under these keys, however they are spelt, or None."""
+    for key in keys:
+        if isinstance(data, dict):
+            data = data[key] if key in data else data.get(find(str(key), data))
+        elif isinstance(data, list) and isinstance(key, int) and key < len(data):
+            data = data[key]
+        else:
+            return None
+    return data
+
+
+def merged(under: object, over: object) -> Any:
+    """One table laid over another. A list, like any other value, is replaced whole."""
+    if not isinstance(under, dict) or not isinstance(over, dict):
+        return under if over is None else over
+    result = dict(under)
+    for key, value in over.items():
+        own = key if key in under else find(key, under) or key
+        result[own] = merged(under.get(own), value)
+    return result
+
+
+def leaves(table: Table, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Each value in nested tables, with the keys that lead to it."""
+    for key, value in table.items():
+        if isinstance(value, dict) and value:
+            yield from leaves(value, (*keys, key))
+        else:
+            yield (*keys, key), value

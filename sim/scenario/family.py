@@ -1,0 +1,75 @@
+"""The one seam between the shared code and a rule family."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sim.dice.durations import Clock
+from sim.scenario.columns import Arrays, Column, Metric
+from sim.scenario.fields import ScenarioFile
+from sim.scenario.files import rulesets
+
+if TYPE_CHECKING:
+    from sim.engines.counts import Spread
+    from sim.results.page import Block
+    from sim.results.result import Result
+    from sim.results.story import Event
+    from sim.results.style import Panel
+
+Rows = Sequence[Sequence[float]]
+"""One trial: for each fighter, the values of the columns that are not derived, in the plan's order."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A scenario, prepared. Only the family's own code looks inside `tables`."""
+
+    fighters: tuple[str, ...]
+    clock: Clock
+    columns: Mapping[str, Column]
+    metrics: Mapping[str, Metric]
+    headline: tuple[str, ...]
+    """The metrics that a study shows unless it is asked for others."""
+    waiting: str
+    """The time column that curves and d100 tables are about."""
+    cost: float
+    """About how many seconds SimPy takes over one trial."""
+    worst_cost: float
+    """The same for the longest trial possible."""
+    tables: Any
+    duel: bool = False
+    """Whether two fighters meet, with `win`, `loss` and `draw` among the metrics."""
+    notes: tuple[str, ...] = ()
+    """Lines to show under any figure from this scenario."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """A game's rules. It is `FAMILY` in `sim/NAME/family.py`, beside a folder `rulesets`."""
+
+    name: str
+    model: type[ScenarioFile]
+    prepare: Callable[[Any], Plan]
+    columns: Mapping[str, Column]
+    """Every column that one of its plans can have."""
+    play: Callable[[Any, int, int], Rows]
+    """(tables, seed, trial): the SimPy model."""
+    tell: Callable[[Plan, int, int], tuple[Rows, list["Event"]]]
+    """(plan, seed, trial): the SimPy model, with the story of the trial."""
+    odds: Callable[[Plan], Callable[[int, str], "Spread"]]
+    """The exact engine. It gives the distribution for a fighter's place and a column's name."""
+    describe: Callable[["Result"], list["Block"]]
+    panels: Callable[["Result"], dict[str, "Panel"]]
+    trials: int
+    """How many trials to play when the user does not say."""
+    health: str
+    """What the game calls the points in a trace's `hp` column."""
+    kernel: Callable[[Any, int, int, Arrays], None] | None = None
+    """(tables, seed, first trial, columns to fill): the compiled engine, if there is one."""
+
+
+def family_of(ruleset: str) -> Family:
+    """The family that a built-in ruleset belongs to."""
+    family: Family = import_module(f"sim.{rulesets()[ruleset].parent.parent.name}.family").FAMILY
+    return family

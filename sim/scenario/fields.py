@@ -1,0 +1,161 @@
+"""The kinds of value, and the tables, that every family's scenario file is built from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic_core import core_schema
+
+from sim import limits
+from sim.dice.durations import Clock, Duration, read_duration, read_fixed_duration
+from sim.dice.formulas import read_formula, read_percent_formula
+from sim.dice.notation import Dice, read_amount
+from sim.dice.numbers import fold, read_flag, read_percent, read_share, read_whole, read_word
+from sim.errors import UNPRINTABLE, ScenarioError, located, shown
+from sim.scenario.data import get
+
+TEXT_OR_NUMBER = {"type": ["string", "number"]}
+
+
+@dataclass(frozen=True, eq=False)
+class Reads:
+    """Marks a field with the function that reads it, and with its JSON Schema."""
+
+    reader: Callable[[Any], Any]
+    schema: dict[str, Any] | None = None
+
+    def __get_pydantic_core_schema__(self, source: object, handler: object) -> core_schema.CoreSchema:
+        return core_schema.no_info_plain_validator_function(self.reader)
+
+    def __get_pydantic_json_schema__(self, schema: object, handler: object) -> dict[str, Any]:
+        return dict(self.schema or TEXT_OR_NUMBER)
+
+
+def whole(low: int, high: int) -> Reads:
+    """A whole number within limits."""
+    return Reads(lambda value: read_whole(value, low, high), {"type": "integer", "minimum": low, "maximum": high})
+
+
+def one_of(*words: str) -> Reads:
+    """A word from a fixed list."""
+    return Reads(lambda value: read_word(value, words), {"enum": list(words)})
+
+
+def formula(*names: str) -> Reads:
+    """A formula over these names."""
+    return Reads(lambda value: read_formula(value, names))
+
+
+def percent_formula(*names: str) -> Reads:
+    """A percentage formula over these names."""
+    return Reads(lambda value: read_percent_formula(value, names))
+
+
+def key(description: str, default: object = ..., alias: str | None = None) -> Any:
+    """A key of a table, with its default as a user would write it."""
+    return Field(default, description=description, alias=alias, validate_default=default is not None)
+
+
+def read_name(value: object) -> str:
+    """A user's own text: a name or a title."""
+    if isinstance(value, bool) or not isinstance(value, str | int) or not shown(value).strip('" '):
+        raise ScenarioError(f"expected some text in quotes, not {shown(value)}.")
+    text = value.strip() if isinstance(value, str) else shown(value)
+    if len(text) > limits.TEXT:
+        raise ScenarioError(f"this is past the limit of {limits.TEXT} characters.")
+    if UNPRINTABLE.search(text):
+        raise ScenarioError(f"{shown(text)} has a line break or another control character in it. Take it out.")
+    return text
+
+
+def _few(entries: object) -> object:
+    if isinstance(entries, list | dict) and len(entries) > limits.ENTRIES:
+        raise ScenarioError(f"there are {len(entries):,} entries, and the limit is {limits.ENTRIES}.")
+    return entries
+
+
+def _listed(entries: object) -> object:
+    return _few(entries if isinstance(entries, list) else [entries])
+
+
+def named_in(*keys: str, what: str) -> AfterValidator:
+    """Checks that a name is a key of another table in the scenario, and gives it as it is spelt there."""
+
+    def check(name: str, info: ValidationInfo) -> str:
+        table = get(info.context, *keys)
+        return read_word(name, table, what) if isinstance(table, dict) else name
+
+    return AfterValidator(check)
+
+
+Few = BeforeValidator(_few)
+Listed = BeforeValidator(_listed)
+Name = Annotated[str, Reads(read_name, {"type": "string"})]
+FighterName = Annotated[Name, named_in("fighters", what="a fighter in this scenario")]
+Flag = Annotated[bool, Reads(read_flag, {"type": "boolean"})]
+Share = Annotated[Fraction, Reads(read_share)]
+Percent = Annotated[Fraction, Reads(read_percent)]
+Amount = Annotated[Dice, Reads(read_amount)]
+Time = Annotated[Duration, Reads(read_duration)]
+FixedTime = Annotated[Duration, Reads(read_fixed_duration)]
+
+
+@dataclass(frozen=True)
+class UnknownKey:
+    """Stands in for the value of a key that its table does not have, to carry the fix to the message."""
+
+    spelt: str
+    known: Sequence[str]
+
+
+class Section(BaseModel):
+    """A table of a scenario file. Its keys ignore case, and an unknown key is a fault."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_keys(cls, data: object) -> object:
+        if not isinstance(data, dict):
+            return data
+        known = _keys(cls)
+        return {
+            known.get(fold(name), name): value if fold(name) in known else UnknownKey(name, list(known.values()))
+            for name, value in data.items()
+        }
+
+
+@cache
+def _keys(section: type[Section]) -> dict[str, str]:
+    return {fold(field.alias or name): field.alias or name for name, field in section.model_fields.items()}
+
+
+class ClockRules(Section):
+    """How long the game's units of time are."""
+
+    round: FixedTime = key("The length of a round, in seconds or minutes.")
+    turn: FixedTime = key("The length of a turn.")
+
+    def clock(self, word: str) -> Clock:
+        """The clock that these rules describe."""
+        with located("rules.clock.round"):
+            seconds = Clock().seconds(self.round)
+            if self.round.unit in ("round", "turn") or seconds < 1:
+                raise ScenarioError('a round is a second or more of real time, such as "1 minute" or "6 seconds".')
+        with located("rules.clock.turn"):
+            turn = Clock(seconds).seconds(self.turn)
+            if self.turn.unit == "turn" or not turn:
+                raise ScenarioError('a turn is some rounds or some real time, such as "10 rounds".')
+        return Clock(seconds, turn, word)
+
+
+class ScenarioFile(Section):
+    """The keys that the scenarios of every family have."""
+
+    title: Name | None = key("A heading for the output.", None)
+    ruleset: Name | None = key("A built-in ruleset, or a rules file beside this one.", None)
+    metrics: Annotated[dict[Name, Name], Few] = key('Your own questions, such as "wake <= 10 minutes".', {})
+    variants: Annotated[dict[Name, dict[str, Any]], Few] = key("Named sets of changes, for sim compare.", {})

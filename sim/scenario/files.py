@@ -1,0 +1,107 @@
+"""Finding and reading scenario files, and the files that they name."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from sim import limits
+from sim.errors import ScenarioError, located, shown
+from sim.scenario.data import Table, plain
+
+PACKAGE = Path(__file__).parent.parent
+
+
+@cache
+def bundled() -> dict[str, Path]:
+    """The scenarios that come with the package, by name."""
+    # A wheel carries scenarios/ inside the package; a checkout has it beside the package.
+    folder = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent / "scenarios"
+    return {path.stem: path for path in sorted(folder.glob("*.toml"), key=lambda path: path.stem)}
+
+
+@cache
+def rulesets() -> dict[str, Path]:
+    """The built-in rulesets by name. Each lies in the folder of its rule family."""
+    return {path.stem: path for path in sorted(PACKAGE.glob("*/rulesets/*.toml"))}
+
+
+def read_text(path: Path) -> str:
+    """A user's file as text."""
+    try:
+        if not path.is_file():
+            raise ScenarioError(f"there is no such file (looked for {path.absolute()}).")
+        with path.open("rb") as file:
+            return decode(file.read(limits.FILE_BYTES + 1))
+    except OSError as error:
+        raise ScenarioError(f"cannot read this file: {error.strerror}.") from None
+
+
+def decode(content: bytes) -> str:
+    """A file's bytes as text."""
+    if len(content) > limits.FILE_BYTES:
+        raise ScenarioError("this file is past the limit of 1 MB.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ScenarioError(
+            f'line {line} is not UTF-8 text. Save the file again as UTF-8 (in a spreadsheet, "CSV UTF-8").'
+        ) from None
+
+
+def parse_toml(text: str) -> Table:
+    """TOML text as tables."""
+    lines = re.split(r"\r\n?|\n", text)
+    # The parser's time and memory grow with the square of a dotted key's length.
+    if any(re.match(r"""[\s\[]*(?:(?:[\w-]+|"[^"]*"|'[^']*')\s*\.\s*){100}""", line) for line in lines):
+        raise ScenarioError(f"this is nested past the limit of {limits.NESTING} levels.")
+    try:
+        table: Table = plain(tomllib.loads("\n".join(lines)))
+    except RecursionError:
+        raise ScenarioError(f"this is nested past the limit of {limits.NESTING} levels.") from None
+    except ScenarioError:
+        raise
+    except ValueError as error:
+        found = re.search(r"at line ([0-9]+)", str(error))
+        line = lines[int(found[1]) - 1 if found else -1].strip()
+        raise ScenarioError(f"this is not valid TOML: {error}: {shown(line)}. {_toml_fix(str(error), line)}") from None
+    return table
+
+
+def _toml_fix(error: str, line: str) -> str:
+    if re.search("[“”‘’]", line):
+        return 'Use straight quotes ("), not curly ones.'
+    if "overwrite" in error or "twice" in error:
+        return "Give each key and each [table] once. Several healings are each headed [[healing]]."
+    if line.startswith("["):
+        return 'A name with spaces or accents needs quotes, as in [fighters."Big Jo"].'
+    if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
+        return "Write true and false in lower case."
+    if "=" not in line:
+        return "Each line is key = value, a [table] or a # comment. Check too that every quote and bracket is closed."
+    return 'Anything but a plain number, true or false needs quotes, as in timer = "2d6 rounds".'
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Where a scenario's rules files and charts are, or None where it may not read files.
+
+    What was read is remembered, so a scenario does not change with its files and can be sent to another machine.
+    """
+
+    path: Path | None
+    texts: dict[str, str] = field(default_factory=dict)
+
+    def read(self, name: str) -> str:
+        """The text of a file that the scenario names."""
+        if self.path is None:
+            raise ScenarioError(
+                f"an uploaded scenario cannot read other files, such as {shown(name)}. "
+                "Copy the rules or the chart into the scenario itself."
+            )
+        if name not in self.texts:
+            with located(file=name):
+                self.texts[name] = read_text(self.path / name)
+        return self.texts[name]

@@ -1,0 +1,60 @@
+"""The ways to get a Scenario."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sim.dice.numbers import find
+from sim.errors import Fault, ScenarioError, located, shown, suggest
+from sim.scenario.files import Folder, bundled, decode, parse_toml, read_text
+from sim.scenario.scenario import Scenario, build
+
+Source = Scenario | str | os.PathLike[str] | Mapping[str, Any]
+
+
+def load(source: Source) -> Scenario:
+    """Read a scenario from a bundled name, the path of a TOML file, or a dict of the same shape.
+
+    Raises ScenarioError, which lists every fault with its file, its key and the likely fix.
+    """
+    if isinstance(source, Scenario):
+        return source
+    if isinstance(source, Mapping):
+        return _with_variants_checked(build(source, "", Folder(Path.cwd())))
+    if not isinstance(source, str | os.PathLike):
+        raise ScenarioError(f"expected a scenario's name, a path or a dict, not {shown(source)}.")
+    path, folder = _found(os.fspath(source))
+    with located(file=path.name):
+        data = parse_toml(read_text(path))
+    return _with_variants_checked(build(data, path.name, Folder(folder)))
+
+
+def loads(text: str | bytes, name: str = "") -> Scenario:
+    """Read a scenario from TOML text. It may not name other files, so this is safe for an upload."""
+    with located(file=name):
+        data = parse_toml(decode(text.encode(errors="surrogatepass") if isinstance(text, str) else text))
+    return _with_variants_checked(build(data, name, Folder(None)))
+
+
+def scenarios() -> dict[str, str]:
+    """The bundled scenarios: the title of each, by name."""
+    return {name: parse_toml(read_text(path))["title"] for name, path in bundled().items()}
+
+
+def _found(source: str) -> tuple[Path, Path]:
+    """The file, and the folder where the files that it names are."""
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (never raises, where the Path method can)
+    name = find(source, bundled())
+    for candidate in [path] if name else [path, Path(f"{path}.toml")]:
+        if os.path.isfile(candidate):  # noqa: PTH113 (likewise)
+            return candidate, candidate.absolute().parent
+    if name:
+        return bundled()[name], Path.cwd()
+    fix = suggest(path.stem, bundled())
+    raise ScenarioError(Fault(f"there is no such file, and no bundled scenario has this name. {fix}", file=source))
+
+
+def _with_variants_checked(scenario: Scenario) -> Scenario:
+    _ = scenario.variants
+    return scenario

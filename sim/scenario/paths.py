@@ -1,0 +1,80 @@
+"""Changing a scenario by dotted path, such as `fighters.Cassius.con` or `fighters.*.hp`."""
+
+import re
+from typing import Any
+
+from sim import limits
+from sim.dice.numbers import find, fold
+from sim.errors import ScenarioError, shown, suggest
+from sim.scenario.data import Table, get, plain
+
+_SEGMENT = re.compile(r"""\s*"([^"]*)"\s*|\s*'([^']*)'\s*|([^.]+)""")
+
+
+def changed(data: Table, rules: Table, path: object, value: object) -> Table:
+    """A copy of the scenario with one value set, or removed if it is None. `rules` are the rules in force."""
+    keys = _split(path)
+    if find(keys[0], rules):
+        keys = ["rules", *keys]
+    result: Table = _set(data, {"rules": rules}, keys, plain(value), named=False, top=True)
+    return result
+
+
+def _split(path: object) -> list[str]:
+    text = re.sub(r"\[([0-9]+)\]", r".\1", path) if isinstance(path, str) else ""
+    found = list(_SEGMENT.finditer(text))
+    if not found or ".".join(match[0] for match in found) != text or len(found) > limits.NESTING:
+        raise ScenarioError(f"{shown(path)} is not a path. Write it like fighters.Cassius.con or rules.knockout.timer.")
+    return [match[1] or match[2] or match[3] or "" for match in found]
+
+
+def _set(node: Any, inherited: Any, keys: list[str], value: object, named: bool, top: bool = False) -> Any:
+    if not keys:
+        return value
+    if node is None:
+        if value is None and inherited is None:
+            return None
+        node = inherited if isinstance(inherited, list) else {}
+    if isinstance(node, list):
+        return _set_entry(node, keys, value)
+    if not isinstance(node, dict):
+        raise ScenarioError(f"the value before {shown(keys[0])} is {shown(node)}, which has no parts to set.")
+    if keys[0] == "*":
+        targets, rest = list({**(inherited if isinstance(inherited, dict) else {}), **node}), keys[1:]
+        if not targets:
+            raise ScenarioError("there is nothing here for * to stand for.")
+    else:
+        target, rest = _key(node, inherited, keys)
+        if named and rest and target not in node:
+            raise ScenarioError(f"there is no fighter called {shown(target)}. {suggest(target, node)}")
+        if not node and inherited is None and re.fullmatch("[0-9]+", target):
+            return _set_entry([], keys, value)
+        targets = [target]
+    result = dict(node)
+    for target in targets:
+        own = find(target, node) or target
+        result[own] = _set(node.get(own), get(inherited, own), rest, value, named=top and fold(own) == "fighters")
+    return {key: item for key, item in result.items() if item is not None}
+
+
+def _key(node: Table, inherited: Any, keys: list[str]) -> tuple[str, list[str]]:
+    """The longest run of keys that spells a known name, since a name such as "Dr. No" has a dot of its own."""
+    known = [*node, *(inherited if isinstance(inherited, dict) else ())]
+    for length in range(len(keys), 0, -1):
+        if name := find(".".join(keys[:length]), known):
+            return name, keys[length:]
+    return keys[0].strip(), keys[1:]
+
+
+def _set_entry(entries: list[Any], keys: list[str], value: object) -> list[Any]:
+    key, rest = keys[0].strip(), keys[1:]
+    if key == "*" and entries:
+        places = list(range(len(entries)))
+    elif re.fullmatch("[0-9]{1,6}", key) and int(key) <= len(entries):
+        places = [int(key)]
+    else:
+        raise ScenarioError(f"there is no entry {shown(key)}. The list has {len(entries)}, counted from 0.")
+    result = [*entries, None]
+    for place in places:
+        result[place] = _set(result[place], None, rest, value, named=False)
+    return [entry for entry in result if entry is not None]

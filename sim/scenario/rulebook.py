@@ -1,0 +1,122 @@
+"""The rules in force: a built-in ruleset, the rules files that build on it, and a scenario's house rules."""
+
+import os.path
+from dataclasses import dataclass
+from functools import cache, cached_property, reduce
+
+from sim import limits
+from sim.dice.numbers import find, fold
+from sim.errors import Fault, Faults, ScenarioError, located, shown, suggest
+from sim.scenario.data import Keys, Table, dotted, get, merged
+from sim.scenario.files import Folder, parse_toml, rulesets
+from sim.scenario.sheets import read_sheet
+
+DEFAULT_RULESET = "fighters-handbook"
+_RULES_FILE_KEYS = ("title", "ruleset", "rules")
+_CHART_COLUMNS = ("roll", "damage", "knockout")
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    """A built-in ruleset and the layers over it, lowest first, each with the file that it came from."""
+
+    ruleset: str
+    layers: tuple[tuple[str, Table], ...]
+    charts: dict[str, tuple[str, list[int]]]
+    """For each chart from a CSV file, that file and the line of each row."""
+
+    @property
+    def book(self) -> Table:
+        """The rules as the built-in ruleset has them."""
+        return _built_in(self.ruleset)
+
+    @cached_property
+    def house(self) -> Table:
+        """Everything laid over the built-in ruleset."""
+        return reduce(merged, (rules for _, rules in self.layers), {})
+
+    @cached_property
+    def rules(self) -> Table:
+        """The rules in force."""
+        rules: Table = merged(self.book, self.house)
+        return rules
+
+    def locate(self, keys: Keys) -> tuple[str, str]:
+        """The key and the file where the user wrote this value. The scenario's own file is left blank."""
+        if keys[:1] != ("rules",):
+            return dotted(keys), ""
+        if keys[1:2] == ("charts",) and len(keys) > 2 and fold(str(keys[2])) in self.charts:
+            file, lines = self.charts[fold(str(keys[2]))]
+            row = [f"line {lines[key]}" if isinstance(key, int) else key for key in keys[3:]]
+            return ", ".join(row), file
+        for length in range(len(keys), 1, -1):
+            for file, rules in reversed(self.layers):
+                if get(rules, *keys[1:length]) is not None:
+                    return dotted(keys), file
+        return dotted(keys), ""
+
+
+@cache
+def _built_in(name: str) -> Table:
+    data = parse_toml(rulesets()[name].read_text(encoding="utf-8"))
+    rules: Table = merged(_built_in(data["ruleset"]) if "ruleset" in data else {}, data["rules"])
+    return rules
+
+
+def open_rulebook(scenario: Table, folder: Folder) -> Rulebook:
+    """Follow a scenario's `ruleset` down to a built-in one."""
+    chain: list[tuple[str, Table]] = [("", scenario)]
+    while True:
+        file, data = chain[-1]
+        name = get(data, "ruleset")
+        name = DEFAULT_RULESET if name is None else name
+        if isinstance(name, str) and (ruleset := find(name.replace("'", "").replace("’", ""), rulesets())):
+            break
+        with located("ruleset", file):
+            chain.append(_rules_file(name, [file for file, _ in chain], folder))
+    charts: dict[str, tuple[str, list[int]]] = {}
+    layers = [(file, _own_rules(file, data, folder, charts)) for file, data in reversed(chain)]
+    return Rulebook(ruleset, tuple(layers), charts)
+
+
+def _beside(file: str, name: str) -> str:
+    return os.path.normpath(os.path.join(os.path.dirname(file), name.strip()))  # noqa: PTH118, PTH120
+
+
+def _rules_file(name: object, chain: list[str], folder: Folder) -> tuple[str, Table]:
+    if not isinstance(name, str) or not name.strip().lower().endswith(".toml"):
+        fix = suggest(shown(name).strip('"'), rulesets())
+        raise ScenarioError(f"{shown(name)} is not a ruleset. {fix} The name of a rules file ends in .toml.")
+    file = _beside(chain[-1], name)
+    if file in chain:
+        raise ScenarioError(f"rules files build on each other in a circle: {' -> '.join([*chain[1:], file])}.")
+    if len(chain) > limits.RULES_FILES:
+        raise ScenarioError(f"this is past the limit of {limits.RULES_FILES} rules files in a chain.")
+    text = folder.read(file)
+    with located(file=file):
+        data = parse_toml(text)
+    Faults(
+        Fault(f"unknown key in a rules file. {suggest(key, _RULES_FILE_KEYS)}", key, file)
+        for key in data
+        if not find(key, _RULES_FILE_KEYS)
+    ).check()
+    return file, data
+
+
+def _own_rules(file: str, data: Table, folder: Folder, charts: dict[str, tuple[str, list[int]]]) -> Table:
+    """One file's rules, with each chart that names a CSV file replaced by its rows."""
+    rules = get(data, "rules")
+    if not isinstance(rules, dict | None):
+        raise ScenarioError(Fault(f"expected tables such as [rules.knockout], not {shown(rules)}.", "rules", file))
+    own_charts = get(rules, "charts")
+    for style, chart in own_charts.items() if isinstance(own_charts, dict) else ():
+        charts.pop(fold(style), None)
+        if isinstance(chart, str):
+            sheet = _beside(file, chart)
+            with located(f"rules.charts.{style}", file):
+                text = folder.read(sheet)
+            with located(file=sheet):
+                rows = read_sheet(text, _CHART_COLUMNS)
+            charts[fold(style)] = sheet, list(rows)
+            rules = merged(rules, {"charts": {style: list(rows.values())}})
+    return rules or {}

@@ -1,0 +1,148 @@
+"""The Scenario: checked, prepared and immutable."""
+
+import copy
+import html
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import tomli_w
+
+from sim.dice.durations import Clock
+from sim.dice.numbers import find, fold, read_word
+from sim.errors import Fault, Faults, ScenarioError, located, shown
+from sim.scenario.columns import Column, Metric, read_metric
+from sim.scenario.data import Table, dotted, get, leaves, plain
+from sim.scenario.family import Family, Plan, family_of
+from sim.scenario.files import Folder
+from sim.scenario.paths import changed
+from sim.scenario.rulebook import Rulebook, open_rulebook
+from sim.scenario.validation import validated
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scenario:
+    """Fighters, the rules that they play by and the questions asked of them. Get one from `sim.load`.
+
+    A scenario never changes: `replace` gives a new one. `title` is its heading and `name` its file's name.
+    """
+
+    name: str
+    title: str
+    plan: Plan
+    rulebook: Rulebook
+    _data: Table
+    _folder: Folder
+
+    @property
+    def family(self) -> Family:
+        """The game whose rules it uses."""
+        return family_of(self.rulebook.ruleset)
+
+    @property
+    def fighters(self) -> tuple[str, ...]:
+        """The fighters' names, in the order of the file."""
+        return self.plan.fighters
+
+    @property
+    def variants(self) -> dict[str, "Scenario"]:
+        """The scenario's own `[variants.NAME]`, each as a scenario."""
+        faults, variants = Faults(), {}
+        for name, changes in (get(self._data, "variants") or {}).items():
+            # A top key may itself be a path, such as "fighters.*.hp".
+            paths = {f"{keys[0]}.{dotted(keys[1:])}".rstrip("."): value for keys, value in leaves(changes)}
+            try:
+                variants[name] = self.replace({"variants": None, **paths})
+            except ScenarioError as error:
+                faults.extend(replace(fault, key=f"variants.{name}.{fault.key}".rstrip(".")) for fault in error.faults)
+        faults.check()
+        return variants
+
+    def replace(self, changes: Mapping[str, object]) -> "Scenario":
+        """A copy with values changed by dotted path, such as `{"fighters.Cassius.con": 9}`. None removes a value."""
+        faults, data = Faults(), self._data
+        if not isinstance(changes, Mapping):
+            raise ScenarioError(f'changes are a dict such as {{"fighters.Cassius.con": 9}}, not {shown(changes)}.')
+        for path, value in changes.items():
+            with faults.at(str(path), self.name):
+                data = changed(data, self.rulebook.rules, path, value)
+        with faults.at():
+            scenario = build(data, self.name, self._folder)
+        faults.check()
+        return scenario
+
+    def to_dict(self) -> dict[str, Any]:
+        """The scenario as plain data that `sim.load` accepts, with its rules files and charts folded in."""
+        own = {fold(key): value for key, value in self._data.items()}
+        whole = {"title": self.title, "ruleset": self.rulebook.ruleset, "rules": self.rulebook.house}
+        whole |= {key: value for key, value in own.items() if key not in whole}
+        return copy.deepcopy({key: value for key, value in whole.items() if value or key == "bout"})
+
+    def to_toml(self) -> str:
+        """The scenario as the text of one file that needs no others."""
+        return tomli_w.dumps(self.to_dict())
+
+    def place(self, fighter: str | None) -> int:
+        """A fighter's place in the file. His name may be left out if he is alone."""
+        if fighter is None and len(self.fighters) > 1:
+            raise ScenarioError(f"say which fighter is meant: {', '.join(self.fighters)}.")
+        name = self.fighters[0] if fighter is None else read_word(fighter, self.fighters, "a fighter in this scenario")
+        return self.fighters.index(name)
+
+    def column(self, name: str) -> Column:
+        """A column of the results, by name."""
+        return self.plan.columns[read_word(name, self.plan.columns, "a column of this scenario")]
+
+    def metric(self, name: str) -> Metric:
+        """A metric by name, or a new one from a question such as "wake <= 10 minutes"."""
+        text = str(name)
+        if not find(text, self.plan.metrics) and (set(text) & set("<>=≤≥≠") or find(text, self.plan.columns)):
+            return read_metric(text, text, self.plan.columns, self.plan.clock)
+        return self.plan.metrics[read_word(text, self.plan.metrics, "a metric of this scenario")]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scenario) and self.fighters == other.fighters and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.title, self.fighters))
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.title!r}: {', '.join(self.fighters)} under {self.rulebook.ruleset}>"
+
+    def _repr_html_(self) -> str:
+        # A notebook leaves the text of <pre> alone, where it would typeset $a$ elsewhere.
+        return f"<pre>{html.escape(self.to_toml())}</pre>"
+
+
+def build(source: object, name: str, folder: Folder) -> Scenario:
+    """Check and prepare plain data. Every fault that can be found at once is raised at once."""
+    with located(file=name):
+        data = plain(source)
+        rulebook = open_rulebook(data, folder)
+        family, faults = family_of(rulebook.ruleset), Faults()
+        whole = {key: value for key, value in data.items() if fold(key) != "rules"} | {"rules": rulebook.rules}
+        columns, clock = family.columns, Clock()
+        with faults.at():
+            file = validated(family.model, whole, rulebook.locate)
+            plan = _prepared(family, file, rulebook)
+            columns, clock = plan.columns, plan.clock
+        questions, own = get(data, "metrics"), {}
+        for title, question in questions.items() if isinstance(questions, dict) else ():
+            with faults.at(dotted(("metrics", title))):
+                own[title] = read_metric(title, question, columns, clock)
+        faults.check()
+        Faults(
+            Fault("a built-in metric has this name. Choose another.", dotted(("metrics", title)))
+            for title in own
+            if find(title, plan.metrics)
+        ).check()
+        plan = replace(plan, metrics={**plan.metrics, **own}, headline=(*plan.headline, *own))
+        return Scenario(name, file.title or name.removesuffix(".toml") or "Untitled", plan, rulebook, data, folder)
+
+
+def _prepared(family: Family, file: object, rulebook: Rulebook) -> Plan:
+    try:
+        return family.prepare(file)
+    except ScenarioError as error:
+        placed = [replace(fault, file=rulebook.locate(tuple(fault.key.split(".")))[1]) for fault in error.faults]
+        raise ScenarioError(*placed) from None

@@ -1,0 +1,54 @@
+"""CSV files as spreadsheets and people save them."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+
+from sim.dice.numbers import fold
+from sim.errors import Fault, Faults, ScenarioError, shown
+
+_SEPARATORS = ",;\t|"
+
+
+def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]]:
+    """The rows under the header, by line number, each with its filled cells by heading.
+
+    The header is the first row that has the required columns, and whatever separates them is the file's separator.
+    """
+    readings = [(_header_line(text, separator, required), separator) for separator in _SEPARATORS]
+    start, separator = min(((line, separator) for line, separator in readings if line), default=(0, ""))
+    if not start:
+        raise ScenarioError(f"no header row was found. It needs the columns {', '.join(required)}.")
+    (_, header), *rows = [(line, cells) for line, cells in _rows(text, separator, strict=True) if line >= start]
+    faults = Faults()
+    names = [fold(name) for name in header if name]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        faults.append(Fault(f"the column {shown(twice)} is there twice. Keep one.", f"line {start}"))
+    sheet = {}
+    for line, cells in rows:
+        if stray := [cell for place, cell in enumerate(cells) if cell and not any(header[place : place + 1])]:
+            cause = f"{shown(stray[0])} is under no heading. Name its column, or quote a value with {separator!r} in it."
+            faults.append(Fault(cause, f"line {line}"))
+        elif any(cells) and cells != header:
+            sheet[line] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+    faults.check()
+    return sheet
+
+
+def _header_line(text: str, separator: str, required: Collection[str]) -> int:
+    rows = _rows(text, separator, strict=False)
+    return next((line for line, cells in rows if set(required) <= set(map(fold, cells))), 0)
+
+
+def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    # Spaces after a closing quote are harmless, though the strict reader would refuse them.
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if strict and any(separator in cell and "\n" in cell for cell in cells):
+                raise ScenarioError(Fault("a quote opens here and swallows the next rows. Close it.", f"line {line}"))
+            yield line, [" ".join(cell.split()) for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ScenarioError(Fault(f"cannot read this as CSV: {error}.", f"line {line}")) from None

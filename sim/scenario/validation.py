@@ -1,0 +1,42 @@
+"""Checking plain tables against a model, and putting what is wrong into a designer's words."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from sim.dice.numbers import fold
+from sim.errors import Fault, ScenarioError, shown, suggest
+from sim.scenario.data import Keys, Table, dotted
+from sim.scenario.fields import UnknownKey
+
+Model = TypeVar("Model", bound=BaseModel)
+Locate = Callable[[Keys], tuple[str, str]]
+"""From a value's keys to the key and the file that a message should name."""
+
+_LONG_NAMES = {"hit_points": "hp", "armor_class": "ac", "armour_class": "ac", "ko": "knockout", "dmg": "damage"}
+
+
+def validated(model: type[Model], data: Table, locate: Locate = lambda keys: (dotted(keys), "")) -> Model:
+    """The data as the model, or a ScenarioError with every fault."""
+    try:
+        return model.model_validate(data, context=data)
+    except ValidationError as error:
+        raise ScenarioError(*(fault for found in error.errors() for fault in _faults(found, locate))) from None
+
+
+def _faults(error: ErrorDetails, locate: Locate) -> Iterator[Fault]:
+    place = locate(tuple(key for key in error["loc"] if key != "[key]"))
+    given, raised = error["input"], error.get("ctx", {}).get("error")
+    if isinstance(raised, ScenarioError):
+        yield from raised.placed(*place)
+    elif isinstance(given, UnknownKey):
+        meant = _LONG_NAMES.get(fold(given.spelt), "")
+        yield Fault(f"unknown key. {suggest(meant if meant in given.known else given.spelt, given.known)}", *place)
+    elif error["type"] == "missing":
+        yield Fault("this key is required. Add it.", *place)
+    elif error["type"] in ("model_type", "dict_type"):
+        yield Fault(f"expected a table of keys and values, not {shown(given)}.", *place)
+    else:
+        yield Fault(f"{error['msg']}, not {shown(given)}.", *place)
