@@ -36,7 +36,7 @@ class Column:
 
     Where it does not apply, a `maybe` (a flag otherwise) is -1, and a `time` or an `amount` is NaN. A `word` is a
     place in `words`. A column that is not `listed` is counted, but left out of the table of trials; engines do not
-    fill it if it is `derived` from other columns.
+    fill it if it is `derived` from other columns. A `shared` column is the same for every fighter in a trial.
     """
 
     name: str
@@ -44,7 +44,9 @@ class Column:
     label: str
     words: tuple[str, ...] = ()
     listed: bool = True
+    shared: bool = False
     derived: Callable[[Arrays], NDArray[Any]] | None = None
+    least: float = 0
 
     @property
     def dtype(self) -> str:
@@ -62,6 +64,8 @@ class Metric:
     statistic: Literal["chance", "mean", "quantile"] = "chance"
     comparison: str = "=="
     value: float = 1
+    beside: str = ""
+    """A metric that must be shown with this one, because a mean leaves out the times that never come."""
 
     @property
     def unit(self) -> str:

@@ -40,6 +40,8 @@ class Plan:
     tables: Any
     duel: bool = False
     """Whether two fighters meet, with `win`, `loss` and `draw` among the metrics."""
+    own: tuple[str, ...] = ()
+    """The names of the scenario's own metrics. The loader adds them."""
     notes: tuple[str, ...] = ()
     """Lines to show under any figure from this scenario."""
 

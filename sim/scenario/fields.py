@@ -54,9 +54,9 @@ def percent_formula(*names: str) -> Reads:
     return Reads(lambda value: read_percent_formula(value, names))
 
 
-def key(description: str, default: object = ..., alias: str | None = None) -> Any:
+def key(description: str, default: object = ..., alias: str | None = None, check_default: bool = False) -> Any:
     """A key of a table, with its default as a user would write it."""
-    return Field(default, description=description, alias=alias, validate_default=default is not None)
+    return Field(default, description=description, alias=alias, validate_default=check_default or default is not None)
 
 
 def read_name(value: object) -> str:
@@ -77,6 +77,12 @@ def _few(entries: object) -> object:
     return entries
 
 
+def _somebody(fighters: object) -> object:
+    if fighters == {}:
+        raise ScenarioError("there must be at least one fighter, under a heading such as [fighters.Cassius].")
+    return _few(fighters)
+
+
 def _listed(entries: object) -> object:
     return _few(entries if isinstance(entries, list) else [entries])
 
@@ -92,6 +98,7 @@ def named_in(*keys: str, what: str) -> AfterValidator:
 
 
 Few = BeforeValidator(_few)
+Somebody = BeforeValidator(_somebody)
 Listed = BeforeValidator(_listed)
 Name = Annotated[str, Reads(read_name, {"type": "string"})]
 FighterName = Annotated[Name, named_in("fighters", what="a fighter in this scenario")]

@@ -136,7 +136,7 @@ def build(source: object, name: str, folder: Folder) -> Scenario:
             for title in own
             if find(title, plan.metrics)
         ).check()
-        plan = replace(plan, metrics={**plan.metrics, **own}, headline=(*plan.headline, *own))
+        plan = replace(plan, metrics={**plan.metrics, **own}, own=tuple(own))
         return Scenario(name, file.title or name.removesuffix(".toml") or "Untitled", plan, rulebook, data, folder)
 
 

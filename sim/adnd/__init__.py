@@ -1,0 +1,1 @@
+"""AD&D 2nd edition: boxing, knockouts and recovery."""

@@ -1,0 +1,1 @@
+"""Three ways to play the same rules: SimPy, compiled and exact."""

@@ -1,0 +1,1 @@
+"""How AD&D results are told, tabled and drawn."""

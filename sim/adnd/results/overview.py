@@ -1,0 +1,96 @@
+"""What a page and a picture of AD&D results show."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sim.adnd.rules.ring import DECISION, DRAW, ENDINGS, LOSS, RESULTS, WIN
+from sim.adnd.scenario.columns import FINISHES
+from sim.results.page import Block, Heading
+from sim.results.plots import curves, stems
+from sim.results.result import Result
+from sim.results.sections import applies_to, by_time, figures, histogram
+from sim.results.style import GREY, PALETTE, Panel, label, legend, percent_axis
+from sim.results.wording import percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_WAKING = ("wake_median", "wake_p90", "wake_mean", "never_wakes")
+_MOST_HISTOGRAMS = 3
+
+
+def describe(result: Result) -> list[Block]:
+    """The blocks of the page."""
+    out, blocks = applies_to(result, "wake"), list[Block]()
+    if result.scenario.plan.duel:
+        endings = ["by_knockout?", "by_damage?", "by_technical_knockout?", "went_distance?", "unfinished?"]
+        blocks += [Heading("Who wins"), *figures(result, ["win", "loss", "draw", "unconscious"])]
+        blocks += [Heading("How it ends"), *figures(result, [*endings, "rounds_mean", "rounds_median"])]
+        heading = "When the loser wakes, if he is left unconscious"
+    else:
+        blocks += [Heading("When the fight ends"), *figures(result, ["unconscious", "knocked_out?", "shock_made?", "dead?"])]
+        heading = "When he wakes, if he is unconscious"
+    if out:
+        blocks += [Heading(heading), *figures(result, _WAKING, out), *by_time(result, "wake", out)]
+    for fighter in [] if result.scenario.plan.duel else out[:_MOST_HISTOGRAMS]:
+        blocks += histogram(result, "wake", fighter, f"{fighter} wakes at")
+    dead = ["dead?"] * result.scenario.plan.duel
+    return [*blocks, Heading("The way back"), *figures(result, ["recovered_median", "fully_healed_median", *dead])]
+
+
+def panels(result: Result) -> dict[str, Panel]:
+    """The panels of the picture."""
+    wakes, time = result.spreads("wake"), "Time after the fight"
+    found = {
+        "distribution": stems(wakes, "When he wakes, if he is unconscious", time, result.clock),
+        "curve": curves(wakes, "The chance to be awake by then", time, result.clock),
+    }
+    if result.scenario.plan.duel:
+        return {"endings": partial(_stoppages, result), "outcomes": partial(_outcomes, result), **found}
+    return found
+
+
+def _finishes(result: Result) -> tuple[np.typing.NDArray[np.float64], ...]:
+    """For each way that the bout ended: its round, its ending, the first fighter's result and its chance."""
+    spread = result.spread("finish", result.scenario.fighters[0])
+    rounds, rest = np.divmod(spread.values, FINISHES)
+    return rounds, *np.divmod(rest, len(RESULTS)), spread.weights / spread.total
+
+
+def _stoppages(result: Result, ax: "Axes") -> None:
+    rounds, endings, _, chances = _finishes(result)
+    stopped = (endings > DECISION) & (chances > 1e-6)
+    last = int(rounds[stopped].max(initial=1))
+    below, handles, names = np.zeros(last + 1), [], []
+    for ending, colour in zip(range(len(ENDINGS) - 1, DECISION, -1), PALETTE[2:], strict=False):
+        if (rows := stopped & (endings == ending)).any():
+            heights = np.bincount(rounds[rows].astype(int), chances[rows], last + 1)
+            handles.append(ax.bar(np.arange(1, last + 1), heights[1:], 0.8, below[1:], color=colour))
+            names.append(f"{ENDINGS[ending]} ({percent(chances[endings == ending].sum())})")
+            below += heights
+    rest = float(chances[endings <= DECISION].sum())
+    label(ax, "Stoppages, round by round" + f" ({percent(rest)} have none)" * (rest > 0), "Round", "Chance")
+    ax.locator_params(axis="x", integer=True)
+    ax.set_xlim(0.4, last + 0.6)
+    percent_axis(ax.yaxis)
+    legend(ax, handles, names)
+
+
+def _outcomes(result: Result, ax: "Axes") -> None:
+    _, endings, results, chances = _finishes(result)
+    red, blue = result.scenario.fighters
+    sides = {WIN: (f"{red} wins", PALETTE[0]), LOSS: (f"{blue} wins", PALETTE[1]), DRAW: ("draw", GREY)}
+    seen, handles = sorted(set(endings.astype(int).tolist()), reverse=True), []
+    for place, (outcome, (_, colour)) in enumerate(sides.items()):
+        own = np.minimum(results, DRAW) == outcome
+        widths = [float(chances[own & (endings == ending)].sum()) for ending in seen]
+        handles.append(ax.barh(np.arange(len(seen)) + (place - 1) * 0.27, widths, 0.25, color=colour))
+        ax.bar_label(handles[-1], [percent(width) if width else "" for width in widths], padding=3, fontsize=9)
+    label(ax, "Who wins, and how", "Chance")
+    ax.set_yticks(range(len(seen)), [ENDINGS[ending].replace(" ", "\n") for ending in seen])
+    ax.invert_yaxis()
+    ax.margins(x=0.15)
+    percent_axis(ax.xaxis)
+    legend(ax, handles, [name for name, _ in sides.values()])

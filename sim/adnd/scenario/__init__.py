@@ -1,0 +1,1 @@
+"""The keys of an AD&D scenario, and preparing them as tables."""

@@ -1,0 +1,163 @@
+"""From a checked AD&D scenario to the tables that the engines read."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from sim.adnd.rules.tables import AFTER_FAILED_SHOCK, KINDS, LOCATIONS, Dose, Fighter, Recovery, Tables
+from sim.adnd.scenario.bouts import BoutTables, Calling, can_get_up, prepare_bout
+from sim.adnd.scenario.characters import Character, character
+from sim.adnd.scenario.columns import BOUT, BOUT_METRICS, RECOVERY, RECOVERY_METRICS
+from sim.adnd.scenario.file import AdndFile
+from sim.adnd.scenario.ruleset import ALL, Rate
+from sim.dice.durations import Clock, Duration
+from sim.dice.formulas import as_chance
+from sim.dice.rolls import Faces
+from sim.errors import Fault, Faults, ScenarioError, located
+from sim.scenario.data import dotted
+from sim.scenario.family import Plan
+
+_EVENT_SECONDS = 5e-6
+
+
+@dataclass
+class Prepared:
+    """The tables, and the words that a trace needs beside them."""
+
+    tables: Tables
+    remedies: list[str]
+    calling: list[Calling]
+    period_length: int
+    arrays: Any = field(default=None, compare=False)
+    """The tables as the compiled engine reads them, once it has."""
+
+
+def prepare(file: AdndFile) -> Plan:
+    """Resolve every unit, table, dice value and formula."""
+    rules, faults, faces = file.rules, Faults(), Faces()
+    clock = rules.clock.clock("round")
+
+    def timed(key: str, duration: Duration) -> int:
+        with faults.at(key):
+            return faces.add(clock.rounds(duration))
+        return 0
+
+    with faults.at():
+        recovery = Recovery(
+            *_split(file),
+            rules.damage.dead_at,
+            *_rate("rules.regeneration.every", rules.regeneration, clock),
+            *_rate("rules.natural_healing.every", rules.natural_healing, clock),
+            timer=timed("rules.knockout.timer", rules.knockout.timer),
+            failed_timer=timed("rules.knockout.failed_timer", rules.knockout.failed_timer),
+            after_failed_shock=AFTER_FAILED_SHOCK.index(rules.knockout.after_failed_shock),
+            useless_for=timed("rules.locations.useless_for", rules.locations.useless_for),
+        )
+    offered = []
+    for entry, healing in enumerate(file.healing):
+        remedy, at = rules.remedies[healing.remedy], timed(f"healing.{entry}.at", healing.at)
+        amount, kind = faces.add(healing.amount or remedy.amount), KINDS.index(remedy.kind)
+        offered.append(Dose(entry, not healing.who, float(healing.chance), at, amount, kind, remedy.amount == ALL))
+    characters, fighters, blows, doses = [], [], list[int](), list[Dose]()
+    for name, sheet in file.fighters.items():
+        with faults.at():
+            characters.append(character(name, sheet, rules))
+            own = [dose for dose in offered if file.healing[dose.entry].who in (None, name)]
+            fighters.append(_fighter(characters[-1], file, faces, len(blows), range(len(doses), len(doses) + len(own))))
+            blows += map(faces.add, sheet.blows)
+            doses += own
+    bout = BoutTables()
+    if file.bout and len(characters) == len(file.fighters):
+        with faults.at():
+            bout = prepare_bout(file.bout, rules, characters, faces)
+    faults.check()
+    in_the_ring = (bout.ring, bout.boxers, bout.turns, bout.swings, bout.effects, bout.chances)
+    tables = Tables(recovery, fighters, blows, doses, list(faces), *in_the_ring)
+    remedies = [healing.remedy for healing in file.healing]
+    prepared = Prepared(tables, remedies, bout.calling, file.bout.period_length if file.bout else 1)
+    return _plan(file, clock, prepared)
+
+
+def _split(file: AdndFile) -> tuple[int, int, int]:
+    top, bottom = file.rules.damage.lasting.as_integer_ratio()
+    rounding = {"down": 0, "half down": bottom - 1, "half up": bottom, "up": 2 * bottom - 1}
+    return 2 * top, rounding[file.rules.damage.rounding], 2 * bottom
+
+
+def _rate(key: str, rate: Rate, clock: Clock) -> tuple[int, int]:
+    with located(key):
+        every = clock.rounds(rate.every).totals[0]
+        if every < 1:
+            raise ScenarioError("this must be at least 1 round. To turn it off, set amount = 0.")
+    return rate.amount, every
+
+
+def _fighter(who: Character, file: AdndFile, faces: Faces, first_blow: int, doses: range) -> Fighter:
+    sheet, rules = who.sheet, file.rules
+    worst = sum(dice.totals[-1] for dice in (*sheet.blows, sheet.wounds, sheet.temporary))
+    if file.bout and worst >= who.hp:
+        cause = f"he could start the bout at {who.hp - worst} hit points. Lower his blows, wounds or temporary."
+        raise ScenarioError(Fault(cause, dotted(("fighters", who.name))))
+    with located("rules.knockout.shock"):
+        base = rules.tables.system_shock[str(sheet.con)] if sheet.system_shock is None else sheet.system_shock
+        shock = rules.knockout.shock.value({"base": base, **who.inputs("defender", rules.knockout.shock)})
+    with located("rules.locations.numbed"):
+        numbed = rules.locations.numbed.value(who.inputs("defender", rules.locations.numbed))
+    return Fighter(
+        who.hp,
+        first_blow,
+        first_blow + len(sheet.blows),
+        wounds=faces.add(sheet.wounds),
+        temporary=faces.add(sheet.temporary),
+        knocked_out=float(sheet.knocked_out),
+        shock=as_chance(shock),
+        useless=sum(1 << LOCATIONS.index(location) for location in sheet.useless),
+        numbed=min(max(math.ceil(numbed), 0), ALL.totals[0]),
+        first_dose=doses.start,
+        end_dose=doses.stop,
+    )
+
+
+def _plan(file: AdndFile, clock: Clock, prepared: Prepared) -> Plan:
+    tables, sheets = prepared.tables, file.fighters.values()
+    damage = sum(dice.mean for sheet in sheets for dice in (*sheet.blows, sheet.wounds, sheet.temporary))
+    recovering = 10 * len(sheets) + len(tables.blows) + 3 * len(tables.doses)
+    fighting = 3 * sum(max(1, turn.attacks) for turn in tables.turns)
+    sorting = sum((fighter.end_dose - fighter.first_dose) ** 2 for fighter in tables.fighters) / 10
+    in_the_ring = sum(fighter.hp for fighter in tables.fighters) / 4 if file.bout else 0
+    return Plan(
+        tuple(file.fighters),
+        clock,
+        columns=RECOVERY | BOUT if file.bout else RECOVERY,
+        metrics=BOUT_METRICS | RECOVERY_METRICS if file.bout else RECOVERY_METRICS,
+        headline=("win", "went_distance", "rounds_mean", "wake_mean")
+        if file.bout
+        else ("wake_median", "wake_p90", "wake_mean"),
+        waiting="wake",
+        cost=(recovering + damage + in_the_ring + min(fighting, 60)) * _EVENT_SECONDS,
+        worst_cost=(recovering + sorting + fighting) * _EVENT_SECONDS,
+        tables=prepared,
+        duel=file.bout is not None,
+        notes=tuple(_idle_keys(file)),
+    )
+
+
+def _idle_keys(file: AdndFile) -> Iterator[str]:
+    """Keys that are allowed, since a variant may need them, but that do nothing as the scenario stands."""
+    bout = file.bout
+    if bout and bout.rounds and bout.periods:
+        yield "bout.periods has no effect, because bout.rounds is the limit."
+    if bout and not bout.limit and "judging" in bout.model_fields_set:
+        yield "bout.judging has no effect, because the bout has no limit in rounds or periods."
+    if bout and not can_get_up(bout) and (bout.knockdown_limit or bout.at_zero == "count"):
+        yield f"bout.{'knockdown_limit' if bout.knockdown_limit else 'at_zero'} has no effect without bout.get_up."
+    for name, sheet in file.fighters.items():
+        if not bout and (keys := sorted(sheet.model_fields_set & {"style", "state", "pull", "attacks", "gauntlets"})):
+            yield f"{name}'s {keys[0]} has no effect, because the scenario has no [bout]."
+        elif sheet.weapon and sheet.style != "sap":
+            yield f'{name}\'s weapon has no effect, because his style is not "sap".'
+        elif sheet.gauntlets and sheet.style != "punching":
+            yield f'{name}\'s gauntlets have no effect, because his style is not "punching".'
+        elif sheet.aim != "damage" and not sheet.specialization:
+            yield f"{name}'s aim has no effect without specialization."

@@ -1,0 +1,1 @@
+"""What the engines of every rule family share: the round clock, replay, compiling, counting and workers."""

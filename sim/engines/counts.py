@@ -1,0 +1,80 @@
+"""Distributions: all that a summary or a plot needs to know about a run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.scenario.columns import Arrays, Column
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The values of a column where it applies, in order, with how often (or how probably) each comes up."""
+
+    values: Floats
+    weights: Floats
+
+    @property
+    def total(self) -> float:
+        """How many rows (or how much probability) the column applies to."""
+        return float(self.weights.sum())
+
+    def __add__(self, other: "Spread") -> "Spread":
+        if np.array_equal(self.values, other.values):
+            return Spread(self.values, self.weights + other.weights)
+        return pooled([self, other])
+
+
+Counts = dict[tuple[int, str], Spread]
+"""By a fighter's place and a column's name."""
+
+
+def weighed(values: Any, weights: Any) -> Spread:
+    """The distribution of values that each have a weight. NaN is left out."""
+    values, weights = np.broadcast_arrays(np.asarray(values, float), np.asarray(weights, float))
+    applies = ~np.isnan(values) & (weights > 0)
+    distinct, places = np.unique(values[applies], return_inverse=True)
+    return Spread(distinct, np.bincount(places, weights[applies], len(distinct)).astype(float))
+
+
+def pooled(spreads: Iterable[Spread]) -> Spread:
+    """Several distributions as one."""
+    parts = [Spread(np.empty(0), np.empty(0)), *spreads]
+    return weighed(np.concatenate([part.values for part in parts]), np.concatenate([part.weights for part in parts]))
+
+
+def rows_of(column: Column, arrays: Arrays, place: int, fighters: int) -> NDArray[Any]:
+    """One fighter's values of a column, trial by trial."""
+    if column.derived:
+        return column.derived({name: array[place::fighters] for name, array in arrays.items()})
+    return arrays[column.name][place::fighters]
+
+
+def as_floats(column: Column, values: NDArray[Any]) -> Floats:
+    """Stored values as floats, with NaN wherever the column does not apply."""
+    return np.where(values < 0, np.nan, values) if column.kind == "maybe" else values.astype(float)
+
+
+def counted(column: Column, values: NDArray[Any]) -> Spread:
+    """How often each value comes up."""
+    if values.itemsize == 1:
+        values = np.ascontiguousarray(values).view(np.int8)
+        distinct = np.arange(len(column.words) or 2)
+        counts = np.array([np.count_nonzero(values == code) for code in distinct.tolist()])
+    else:
+        ordered = values[values == values] if values.dtype.kind == "f" else values.copy()
+        ordered.sort()
+        starts = np.flatnonzero(np.concatenate(([len(ordered) > 0], ordered[1:] != ordered[:-1])))
+        distinct, counts = ordered[starts], np.diff(starts, append=len(ordered))
+    return Spread(distinct[counts > 0].astype(float), counts[counts > 0].astype(float))
+
+
+def add_to(total: dict[Any, Any], more: dict[Any, Any]) -> None:
+    """Add one batch's counts to a running total."""
+    for key, counts in more.items():
+        total[key] = total[key] + counts if key in total else counts

@@ -1,0 +1,42 @@
+"""A progress bar on standard error, for work that turns out to be long."""
+
+import sys
+import time
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_PATIENCE = 1.5
+
+
+class Bar:
+    """Appears after a second or so, only where somebody is watching, and leaves nothing behind."""
+
+    def __init__(self, label: str, total: float, wanted: bool = True) -> None:
+        self.label, self.total, self.done = label, total, 0.0
+        watched = find_spec("ipywidgets") if "ipykernel" in sys.modules else sys.stderr and sys.stderr.isatty()
+        self.due = time.monotonic() + _PATIENCE if wanted and watched else float("inf")
+        self.shown: Progress | None = None
+
+    def advance(self, amount: float = 0) -> None:
+        """Note work done. With no amount, only show that the work goes on."""
+        self.done += amount
+        if not self.shown and time.monotonic() > self.due:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self.shown = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self.shown.add_task(self.label)
+            self.shown.start()
+        if self.shown:
+            label = self.label if self.done else "Starting (slow the first time)"
+            self.shown.update(self.shown.task_ids[0], completed=self.done, total=self.total, description=label)
+
+    def __enter__(self) -> "Bar":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.shown:
+            self.shown.stop()

@@ -1,0 +1,87 @@
+"""Playing a range of trials with either sampling engine."""
+
+import secrets
+import sys
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from sim import limits
+from sim.dice.numbers import read_whole, read_word
+from sim.engines.counts import Counts, counted, rows_of
+from sim.errors import ScenarioError, located
+from sim.scenario.columns import Arrays
+from sim.scenario.family import Plan, Rows
+from sim.scenario.scenario import Scenario
+
+_KERNEL_SPEEDUP = 200  # over SimPy, at the least
+_BATCH_ROWS = 2**17
+_BATCH_SECONDS = 0.3  # so that Ctrl-C is answered soon
+
+
+def choose_seed(seed: int | None) -> int:
+    """The user's seed, or a new one that is short enough to type."""
+    with located("seed"):
+        return secrets.randbelow(1_000_000) if seed is None else read_whole(_plain(seed), 0, 2**63 - 1)
+
+
+def choose_trials(scenario: Scenario, trials: int | None) -> int:
+    """The user's number of trials, or the family's usual one."""
+    with located("trials"):
+        return scenario.family.trials if trials is None else read_whole(_plain(trials), 1, limits.TRIALS)
+
+
+def _plain(number: object) -> object:
+    return number.item() if isinstance(number, np.generic) else number
+
+
+def choose_engine(scenario: Scenario, trials: int, engine: str = "auto") -> str:
+    """The engine to use. `auto` takes the compiled one where it pays for its second of loading."""
+    with located("engine"):
+        engine = read_word(engine, ("auto", "simpy", "compiled"), "an engine")
+        if engine == "compiled" and not scenario.family.kernel:
+            raise ScenarioError(f'{scenario.family.name} has no compiled engine, and needs none. Use "auto".')
+    if engine != "auto":
+        return engine
+    loading = 0.02 if "sim.engines.compiling" in sys.modules else 1.0
+    return "compiled" if scenario.family.kernel and trials * scenario.plan.cost > loading else "simpy"
+
+
+def batches(plan: Plan, engine: str, trials: range) -> Iterator[range]:
+    """The trials in runs that are short in time and small in memory."""
+    cost = plan.worst_cost / _KERNEL_SPEEDUP if engine == "compiled" else plan.cost
+    size = max(1, min(2 * _BATCH_ROWS // max(2, len(plan.fighters)), int(_BATCH_SECONDS / cost)))
+    return (trials[start : start + size] for start in range(0, len(trials), size))
+
+
+def blank(plan: Plan, trials: int) -> Arrays:
+    """Room for the columns that an engine fills."""
+    rows = trials * len(plan.fighters)
+    return {name: np.empty(rows, column.dtype) for name, column in plan.columns.items() if not column.derived}
+
+
+def copy_rows(trials: Iterable[Rows], arrays: Arrays) -> Arrays:
+    """Fill the columns from the rows that a SimPy model gives."""
+    table = np.array([row for rows in trials for row in rows], float)
+    for array, values in zip(arrays.values(), table.T, strict=True):
+        array[:] = values
+    return arrays
+
+
+def play(scenario: Scenario, engine: str, seed: int, trials: range, into: Arrays | None = None) -> Arrays:
+    """The columns of these trials, with a row for each trial and fighter."""
+    family, tables, arrays = scenario.family, scenario.plan.tables, into or blank(scenario.plan, len(trials))
+    if engine == "compiled" and family.kernel:
+        family.kernel(tables, seed, trials.start, arrays)
+        return arrays
+    return copy_rows((family.play(tables, seed, trial) for trial in trials), arrays)
+
+
+def count(scenario: Scenario, engine: str, seed: int, trials: range, columns: Iterable[str]) -> Counts:
+    """Play these trials, and keep only the distributions of these columns."""
+    arrays, plan = play(scenario, engine, seed, trials), scenario.plan
+    return {
+        (place, name): counted(plan.columns[name], rows_of(plan.columns[name], arrays, place, len(plan.fighters)))
+        for name in columns
+        for place in range(len(plan.fighters))
+    }

@@ -1,0 +1,38 @@
+"""Engines' arrays as the pandas table of trials."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sim.scenario.columns import Arrays, Column
+from sim.scenario.family import Plan
+
+
+def trials_frame(plan: Plan, first: int, arrays: Arrays) -> pd.DataFrame:
+    """A row for each trial and fighter. The arrays are wrapped, not copied."""
+    fighters = len(plan.fighters)
+    trials = len(next(iter(arrays.values()))) // fighters
+    numbers = np.arange(first, first + trials, dtype=np.int32 if first + trials < 2**31 else np.int64)
+    places = np.tile(np.arange(fighters, dtype=np.int8), trials)
+    table: dict[str, Any] = {
+        "trial": np.column_stack([numbers] * fighters).ravel(),
+        "fighter": pd.Categorical.from_codes(places, pd.Index(plan.fighters), validate=False),
+    }
+    table |= {name: _typed(column, arrays[name]) for name, column in plan.columns.items() if column.listed}
+    return pd.DataFrame(table, copy=False)
+
+
+def _typed(column: Column, values: NDArray[Any]) -> Any:
+    if column.kind == "word":
+        return pd.Categorical.from_codes(values, pd.Index(column.words), validate=False)
+    return pd.arrays.BooleanArray(values > 0, values < 0) if column.kind == "maybe" else values
+
+
+def values_index(column: Column, values: NDArray[np.float64]) -> "pd.Index[Any]":
+    """A distribution's values as the table of trials has them."""
+    if column.kind == "word":
+        return pd.Index([column.words[int(value)] for value in values], name=column.name)
+    kind = {"flag": bool, "maybe": bool, "points": int, "rounds": int}.get(column.kind, float)
+    return pd.Index(values.astype(kind), name=column.name)

@@ -1,0 +1,163 @@
+"""A page of results, which reads the same in a terminal, in Markdown and in HTML. Users' text stays text in each."""
+
+import html
+import io
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_BAR_CELLS = 30
+_MARKDOWN = re.compile(r"[\\`*\[\]|$~]|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+-](?= )")
+
+STYLE = """
+.sim table { border-collapse: collapse; margin: .4em 0 .8em; table-layout: auto; font-variant-numeric: tabular-nums }
+.sim table th, .sim table td { padding: .2em .8em; text-align: left; vertical-align: top; border-bottom: 1px solid #8883 }
+.sim table th { border-bottom-color: #888 }
+.sim table td.bar { width: 16em; vertical-align: middle }
+.sim .bar div { height: .8em; background: #0072b2; print-color-adjust: exact }
+.sim h3, .sim h4 { margin: 1em 0 .2em }
+.sim p { margin: .3em 0 }
+"""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The heading of a part of the page."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table. With `bars`, each row ends in a bar of that length, scaled to the longest."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    bars: Sequence[float] = ()
+
+    def lengths(self) -> list[float]:
+        """Each bar as a share of the longest."""
+        longest = max(self.bars, default=0) or 1
+        return [bar / longest for bar in self.bars]
+
+    def with_text_bars(self) -> "Grid":
+        """With the bars drawn as characters."""
+        if not self.bars:
+            return self
+        drawn = ["█" * round(length * _BAR_CELLS) or "▏" * (length > 0) for length in self.lengths()]
+        return Grid([*self.header, ""], [[*row, bar] for row, bar in zip(self.rows, drawn, strict=True)])
+
+
+Block = Heading | Grid | str
+
+
+@dataclass(frozen=True, repr=False)
+class Page:
+    """Headings, tables and lines of text. `str()` gives plain text, and a notebook shows it as HTML."""
+
+    title: str
+    blocks: Sequence[Block]
+
+    def print(self, console: Console) -> None:
+        """Write the page to a terminal."""
+        width = min(console.width, 100)
+        if self.title:
+            console.print(Text(self.title, style="bold"), soft_wrap=True)
+        for before, block in zip([None, *self.blocks], self.blocks, strict=False):
+            if isinstance(block, Heading) or isinstance(before, Grid):
+                console.print()
+            if isinstance(block, Heading):
+                console.print(Text(block.text, style="bold"), soft_wrap=True)
+            elif isinstance(block, Grid):
+                _print_grid(block.with_text_bars(), console)
+            else:
+                console.print(Text(textwrap.fill(block, width, break_on_hyphens=False)), soft_wrap=True)
+
+    def markdown(self) -> str:
+        """The page as Markdown."""
+        parts = [f"## {escape_markdown(self.title)}"] if self.title else []
+        for block in self.blocks:
+            if isinstance(block, Grid):
+                grid = block.with_text_bars()
+                rows = [list(map(escape_markdown, row)) for row in (grid.header, *grid.rows)]
+                rows.insert(1, ["---"] * len(grid.header))
+                parts.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
+            else:
+                parts.append(escape_markdown(block) if isinstance(block, str) else f"### {escape_markdown(block.text)}")
+        return "\n\n".join(parts) + "\n"
+
+    def html(self) -> str:
+        """The page as an HTML fragment, for `STYLE`."""
+        parts = [f"<h3>{html.escape(self.title)}</h3>"] if self.title else []
+        for block in self.blocks:
+            if isinstance(block, Grid):
+                parts.append(_grid_html(block))
+            else:
+                tag, text = ("p", block) if isinstance(block, str) else ("h4", block.text)
+                parts.append(f"<{tag}>{html.escape(text)}</{tag}>")
+        # The two other classes keep a notebook from typesetting $a$.
+        return f'<div class="sim tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+    def __repr__(self) -> str:
+        text = io.StringIO()
+        self.print(Console(file=text, width=120, force_jupyter=False, force_terminal=False))
+        return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+    def _repr_html_(self) -> str:
+        return f"<style>{STYLE}</style>{self.html()}"
+
+
+class Shown:
+    """Something that prints, and displays in a notebook, as its page."""
+
+    def page(self) -> Page:
+        """What there is to read, as a page. Its `markdown()` is ready to paste."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return repr(self.page())
+
+    def _repr_html_(self) -> str:
+        return self.page()._repr_html_()
+
+
+def escape_markdown(text: str) -> str:
+    """Text that Markdown will show as it is."""
+    return _MARKDOWN.sub(lambda found: "\\" + found[0], " ".join(text.splitlines()))
+
+
+def _print_grid(grid: Grid, console: Console) -> None:
+    columns = list(zip(grid.header, *grid.rows, strict=True))
+    widths = [max(map(cell_len, column)) for column in columns]
+    fits = sum(widths) + 3 * len(widths) <= console.width
+    if fits or not console.is_terminal or len(widths) > 6 or len(grid.rows) > 500:
+        # Lines left whole read better in a file, and rich takes seconds over a long table.
+        rows = [grid.header, ["─" * width if name else "" for name, width in zip(grid.header, widths, strict=True)]]
+        for row in [*(rows if any(grid.header) else ()), *grid.rows]:
+            line = "   ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+            console.print(Text(" " + line.rstrip()), soft_wrap=True)
+        return
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, show_header=any(grid.header))
+    for name in grid.header:
+        table.add_column(Text(name), overflow="fold")
+    for row in grid.rows:
+        table.add_row(*map(Text, row))
+    console.print(table)
+
+
+def _grid_html(grid: Grid) -> str:
+    bars = [f'<td class="bar"><div style="width:{length:.1%}"></div></td>' for length in grid.lengths()]
+    head = "".join(f"<th>{html.escape(name)}</th>" for name in [*grid.header, *[""] * bool(bars)])
+    rows = (
+        "<tr>" + "".join(f"<td>{html.escape(cell)}</td>" for cell in row) + bar + "</tr>"
+        for row, bar in zip(grid.rows, bars or [""] * len(grid.rows), strict=True)
+    )
+    header = f"<thead><tr>{head}</tr></thead>" if any(grid.header) else ""
+    return f"<table>{header}<tbody>{''.join(rows)}</tbody></table>"

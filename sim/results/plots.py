@@ -1,0 +1,131 @@
+"""Panels that draw distributions."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sim.dice.durations import Clock
+from sim.engines.counts import Spread
+from sim.results.style import MOST_LINES, PALETTE, Panel, label, legend, pen, percent_axis, time_axis
+from sim.results.wording import percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def _drawn(spreads: Mapping[str, Spread], title: str) -> tuple[dict[str, tuple[int, Spread]], str]:
+    """Those that apply, as shares, each with the place that gives him the same colour in every panel."""
+    some = {
+        name: (place, Spread(spread.values, spread.weights / spread.total))
+        for place, (name, spread) in enumerate(spreads.items())
+        if spread.total
+    }
+    if len(some) > MOST_LINES:
+        title += f" (the first {MOST_LINES} of {len(some)})"
+    return dict(list(some.items())[:MOST_LINES]), title
+
+
+def _span(drawn: Mapping[str, tuple[int, Spread]]) -> tuple[float, float]:
+    times = np.concatenate([[], *(spread.values[np.isfinite(spread.values)] for _, spread in drawn.values())])
+    return (float(times.min()), float(times.max())) if len(times) else (0, 1)
+
+
+def _named(name: str, spread: Spread) -> str:
+    return f"{name} (never: {percent(spread.weights[-1])})" if np.isinf(spread.values[-1]) else name
+
+
+def _empty(ax: "Axes", title: str) -> None:
+    label(ax, title)
+    ax.text(0.5, 0.5, "This applies to nobody here.", ha="center", transform=ax.transAxes)
+    ax.set(xticks=[], yticks=[])
+
+
+def stems(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock | None = None) -> Panel:
+    """The chance of each value. With a clock the values are times, and each hump is marked with its total."""
+
+    def panel(ax: "Axes") -> None:
+        drawn, heading = _drawn(spreads, title)
+        if not drawn:
+            return _empty(ax, heading)
+        from matplotlib.transforms import offset_copy
+
+        label(ax, heading, x, "Chance")
+        handles = []
+        for order, (place, spread) in enumerate(drawn.values()):
+            finite, colour = np.isfinite(spread.values), pen(place)["color"]
+            values, shares = spread.values[finite], spread.weights[finite]
+            nudge = (order - (len(drawn) - 1) / 2) * min(3.0, 9 / len(drawn))
+            beside = offset_copy(ax.transData, ax.get_figure(root=True), x=nudge, units="points")
+            ax.update_datalim(np.column_stack([values, shares]))
+            ax.vlines(values, 0, shares, color=colour, linewidth=1.6, transform=beside)
+            handles += ax.plot(values, shares, "osD^"[place % 4], color=colour, markersize=4, transform=beside)
+            if clock and len(drawn) <= 2:
+                _mark_humps(ax, Spread(values, shares), clock, order, colour)
+        tallest = max(float(spread.weights[np.isfinite(spread.values)].max(initial=0)) for _, spread in drawn.values())
+        ax.set_ylim(0, min(1.12, (tallest or 1) * 1.3))
+        percent_axis(ax.yaxis)
+        low, high = _span(drawn)
+        if clock:
+            time_axis(ax, "x", clock, low, high)
+        else:
+            ax.set_xlim(low - 1, high + 1)
+            ax.locator_params(axis="x", integer=True)
+        return legend(ax, handles, [_named(name, spread) for name, (_, spread) in drawn.items()])
+
+    return panel
+
+
+def _mark_humps(ax: "Axes", spread: Spread, clock: Clock, line: int, colour: str) -> None:
+    gaps = np.flatnonzero(spread.values[1:] > 2.5 * np.maximum(spread.values[:-1], 15)) + 1
+    if len(gaps) != 1:
+        return
+    early, late = float(spread.weights[: gaps[0]].sum()), float(spread.weights[gaps[0] :].sum())
+    sides = (
+        (0.02, "left", f"{percent(early)} by {clock.say(spread.values[gaps[0] - 1])}"),
+        (0.98, "right", f"{percent(late)} from {clock.say(spread.values[gaps[0]])} on"),
+    )
+    for x, side, text in sides:
+        ax.text(x, 0.98 - 0.06 * line, text, ha=side, va="top", color=colour, fontsize=9.5, transform=ax.transAxes)
+
+
+def curves(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock) -> Panel:
+    """The chance that a time has come by each moment."""
+
+    def panel(ax: "Axes") -> None:
+        drawn, heading = _drawn(spreads, title)
+        if not drawn:
+            return _empty(ax, heading)
+        label(ax, heading, x, "Chance")
+        latest, handles = _span(drawn)[1], []
+        for place, spread in drawn.values():
+            finite = np.isfinite(spread.values)
+            reached = [0, *spread.weights[finite].cumsum()]
+            times = [0, *spread.values[finite], latest * 2 + 2]
+            handles += ax.step(times, [*reached, reached[-1]], where="post", **pen(place))
+        ax.set_ylim(-0.02, 1.04)
+        percent_axis(ax.yaxis)
+        time_axis(ax, "x", clock, 0 if _span(drawn)[0] < 600 else _span(drawn)[0] / 2, latest)
+        return legend(ax, handles, [_named(name, spread) for name, (_, spread) in drawn.items()])
+
+    return panel
+
+
+def chance_bars(chances: Mapping[str, Mapping[str, float]], title: str) -> Panel:
+    """A bar for each fighter's chance of each thing."""
+
+    def panel(ax: "Axes") -> None:
+        label(ax, title, "Chance")
+        handles, drawn = [], list(chances.items())[:MOST_LINES]
+        for place, (_, own) in enumerate(drawn):
+            rows = np.arange(len(own)) + (place - (len(drawn) - 1) / 2) * 0.8 / len(drawn)
+            values = np.nan_to_num(list(own.values()))
+            handles.append(ax.barh(rows, values, 0.72 / len(drawn), color=PALETTE[place % len(PALETTE)]))
+            ax.bar_label(handles[-1], [percent(value) if value else "" for value in values], padding=3, fontsize=9)
+            ax.set_yticks(range(len(own)), list(own))
+        ax.set(xlim=(0, 1.1))
+        ax.invert_yaxis()
+        percent_axis(ax.xaxis)
+        legend(ax, handles, [name for name, _ in drawn])
+
+    return panel

@@ -1,0 +1,87 @@
+"""The parts that a family builds its page of results from."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sim.dice.durations import Clock
+from sim.engines.counts import Spread
+from sim.results.intervals import share
+from sim.results.page import Block, Grid, Heading
+from sim.results.wording import percent, say_estimate, say_value
+from sim.scenario.columns import Column
+
+if TYPE_CHECKING:
+    from sim.results.result import Result
+
+_SIDE_BY_SIDE = 3
+_MOST_BARS = 12
+
+
+def by_fighter(corner: str, fighters: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Block]:
+    """A table with a label and then a cell for each fighter in each row, in pieces that fit a page."""
+    starts = range(0, len(fighters), _SIDE_BY_SIDE)
+    return [
+        Grid([corner, *fighters[at : at + _SIDE_BY_SIDE]], [[row[0], *row[1 + at :][:_SIDE_BY_SIDE]] for row in rows])
+        for at in (starts if rows else ())
+    ]
+
+
+def figures(result: "Result", names: Sequence[str], fighters: Sequence[str] = ()) -> list[Block]:
+    """A table of metrics. One that ends in "?" is left out if it is 0, or does not apply, for everyone."""
+    scenario, rows = result.scenario, []
+    fighters = fighters or scenario.fighters
+    metrics = [scenario.plan.metrics[name if name in scenario.plan.metrics else name[:-1]] for name in names]
+    if all(metric.column.shared for metric in metrics):
+        fighters = fighters[:1]
+    for name, metric in zip(names, metrics, strict=True):
+        found = [result.estimate(metric, fighter) for fighter in fighters]
+        if name == metric.name or any(estimate.value > 0 for estimate in found):
+            label = metric.label if metric.name not in scenario.plan.own else f"{metric.name}: {metric.label}"
+            rows.append([label, *(say_estimate(each, metric.unit, result.clock, result.exact) for each in found)])
+    return by_fighter("", [""] if all(metric.column.shared for metric in metrics) else fighters, rows)
+
+
+def applies_to(result: "Result", column: str) -> list[str]:
+    """The fighters for whom a column ever applies."""
+    return [fighter for fighter in result.scenario.fighters if result.spread(column, fighter).total]
+
+
+def by_time(result: "Result", column: str, fighters: Sequence[str]) -> list[Block]:
+    """The "awake by" table: the chance that a time has come, at each landmark where that changes."""
+    spreads = [result.spread(column, fighter) for fighter in fighters]
+    latest = max((spread.values[np.isfinite(spread.values)].max(initial=0) for spread in spreads), default=0)
+    rows, before = [], [0.0] * len(spreads)
+    for mark in result.clock.landmarks(latest):
+        seen = [float(spread.weights[spread.values <= mark].sum()) for spread in spreads]
+        if seen != before:
+            found = (share(count, spread.total, result.exact) for count, spread in zip(seen, spreads, strict=True))
+            rows.append([result.clock.say(mark), *(say_estimate(f, "chance", result.clock, result.exact) for f in found)])
+        before = seen
+    return by_fighter(f"{result.scenario.column(column).label} by", fighters, rows)
+
+
+def histogram(result: "Result", column: str, fighter: str, heading: str) -> list[Block]:
+    """A small histogram, unless there is only one value."""
+    spread, described = result.spread(column, fighter), result.scenario.column(column)
+    if len(spread.values) < 2:
+        return []
+    bins = _bins(spread, described, result.clock)
+    shares = [float(spread.weights[rows].sum()) / spread.total for rows in bins]
+    labels = [
+        " to ".join(dict.fromkeys(say_value(value, described, result.clock) for value in spread.values[rows[[0, -1]]]))
+        for rows in bins
+    ]
+    return [Heading(heading), Grid(["", ""], list(zip(labels, map(percent, shares), strict=True)), shares)]
+
+
+def _bins(spread: Spread, column: Column, clock: Clock) -> list[np.typing.NDArray[np.intp]]:
+    values, finite = spread.values, spread.values[np.isfinite(spread.values)]
+    if len(values) <= _MOST_BARS:
+        numbers = np.arange(len(values))
+    elif column.kind == "time":
+        numbers = np.searchsorted(clock.landmarks(finite[-1]), values)
+    else:
+        numbers = ((values - values[0]) // np.ceil((finite[-1] - values[0] + 1) / _MOST_BARS)).astype(int)
+    return [np.flatnonzero(numbers == number) for number in np.unique(numbers)]

@@ -1,0 +1,164 @@
+"""One trial, told in full."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sim import limits
+from sim.dice.numbers import read_whole
+from sim.engines.counts import as_floats, rows_of
+from sim.engines.progress import Bar
+from sim.engines.sampling import batches, blank, choose_engine, choose_seed, copy_rows, play
+from sim.engines.workers import hire
+from sim.errors import ScenarioError, located, shown
+from sim.results.frames import trials_frame
+from sim.results.page import Block, Grid, Heading, Page, Shown
+from sim.results.style import GREY, MOST_LINES, Panel, draw, label, legend, pen, time_axis
+from sim.scenario.loading import Source, load
+from sim.scenario.scenario import Scenario
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+BOUT, RECOVERY = "bout", "recovery"
+_SEARCH_REACH = 10  # times the usual number of trials
+
+
+class Event(NamedTuple):
+    """Something that happened, and the fighter's points after it. A run of `routine` events is told in one line."""
+
+    phase: str
+    round: int
+    fighter: str
+    event: str
+    hp: int | None
+    text: str
+    routine: bool = False
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Trace(Shown):
+    """One trial of a scenario. Print it to read it.
+
+    `events` is a DataFrame of all that happened, and `trials` has the same rows as this trial has in a run.
+    """
+
+    scenario: Scenario
+    seed: int
+    trial: int
+    trials: pd.DataFrame
+    _events: list[Event]
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """Each event's phase, round (recovery counts from 0 again), fighter, kind, his points after it, and text."""
+        table = pd.DataFrame(self._events, columns=list(Event._fields))
+        return table.drop(columns="routine").astype({"hp": "Int64"})
+
+    def page(self) -> Page:
+        """The story: the bout, if there is one, and then each fighter's recovery."""
+        blocks: list[Block] = [f"Trial {self.trial}, seed {self.seed}."]
+        if bout := [event for event in self._events if event.phase == BOUT]:
+            rows = [
+                [f"Round {round}" if round and not place else "", event.text]
+                for round, events in groupby(bout, lambda event: event.round)
+                for place, event in enumerate(events)
+            ]
+            blocks += [Heading("The bout"), Grid(["", ""], rows)]
+        for fighter in self.scenario.fighters:
+            own = [event for event in self._events if event.phase == RECOVERY and event.fighter == fighter]
+            blocks += [Heading(f"{fighter}, after the bout" if bout else fighter), Grid(["", ""], self._lines(own))]
+        return Page(self.scenario.title, [*blocks, *self.scenario.plan.notes])
+
+    def _lines(self, events: list[Event]) -> list[list[str]]:
+        say, lines, last = self.scenario.plan.clock.say, [], -1
+        for (_, routine), group in groupby(events, lambda event: (event.event, event.routine)):
+            run = list(group)
+            if routine and len(run) > 2:
+                lines.append([f"{say(run[0].round)} to {say(run[-1].round)}", f"{len(run)} times: {run[-1].text}"])
+                last = -1
+                continue
+            for event in run:
+                lines.append(["" if event.round == last else say(event.round) if event.round else "At once", event.text])
+                last = event.round
+        return lines
+
+    def plot(self, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
+        """Draw each fighter's points over time, and return the first Axes. `ax` takes the bout, if there is one."""
+        phases = dict.fromkeys(event.phase for event in self._events)
+        title = f"{self.scenario.title}: trial {self.trial}, seed {self.seed}"
+        return draw([self._panel(phase) for phase in phases], title, ax, figure)
+
+    def _panel(self, phase: str) -> Panel:
+        events = [event for event in self._events if event.phase == phase and event.hp is not None]
+        health, last = self.scenario.family.health, max(event.round for event in events)
+
+        def panel(ax: "Axes") -> None:
+            label(ax, f"{health} in the {phase}", "Round" if phase == BOUT else "Time", health)
+            handles, fighters = [], self.scenario.fighters[:MOST_LINES]
+            for place, fighter in enumerate(fighters):
+                own = [event for event in events if event.fighter == fighter]
+                rounds, points = [event.round for event in own], [event.hp or 0 for event in own]
+                handles += ax.step([*rounds, last + 0.4], [*points, points[-1]], where="post", **pen(place))
+                marked = [event for event in own if event.event in ("knocked out", "wakes", "dies", "revived")]
+                for event in marked:
+                    spot, colour = (event.round, event.hp or 0), pen(place)["color"]
+                    ax.plot(*spot, "o", color=colour)
+                    ax.annotate(event.event, spot, (0, 7), textcoords="offset points", ha="right", color=colour)
+            ax.axhline(0, color=GREY, linewidth=1)
+            if phase == BOUT:
+                ax.locator_params(axis="x", integer=True)
+            else:
+                time_axis(ax, "x", self.scenario.plan.clock, 0, last)
+            ax.locator_params(axis="y", integer=True)
+            legend(ax, handles, fighters)
+
+        return panel
+
+
+def trace(
+    scenario: Source, seed: int | None = None, trial: int = 0, *, find: str | None = None, fighter: str | None = None
+) -> Trace:
+    """Tell one trial: the very one that has this number in a run with this seed.
+
+    With `find`, such as "wake > 6 hours", it tells the first trial from `trial` on where that holds for `fighter`,
+    or for any fighter if none is named.
+    """
+    scenario, seed = load(scenario), choose_seed(seed)
+    with located("trial"):
+        trial = read_whole(trial.item() if isinstance(trial, np.generic) else trial, 0, limits.TRIALS)
+    if find is not None:
+        trial = _first(scenario, seed, trial, find, fighter)
+    elif fighter is not None:
+        raise ScenarioError("a fighter is named only with find, to say whose trial to look for.")
+    plan = scenario.plan
+    rows, events = scenario.family.tell(plan, seed, trial)
+    return Trace(scenario, seed, trial, trials_frame(plan, trial, copy_rows([rows], blank(plan, 1))), events)
+
+
+def _first(scenario: Scenario, seed: int, start: int, question: str, fighter: str | None) -> int:
+    metric, plan = scenario.metric(question), scenario.plan
+    if metric.statistic != "chance":
+        raise ScenarioError(f'{shown(question)} is not true or false of one trial. Ask like this: "wake > 6 hours".')
+    places = range(len(plan.fighters)) if fighter is None else [scenario.place(fighter)]
+    reach, soon = _SEARCH_REACH * scenario.family.trials, 300
+    with Bar("Searching", reach) as bar:
+        # Most searches end within a few trials, sooner than the compiled engine loads.
+        for trials in (range(start, start + soon), range(start + soon, start + reach)):
+            engine = choose_engine(scenario, len(trials))
+            with hire(engine, len(trials) * plan.cost) as crew:
+                jobs = ((batch, partial(play, scenario, engine, seed, batch)) for batch in batches(plan, engine, trials))
+                for batch, arrays in crew.do(jobs, bar):
+                    own = (rows_of(metric.column, arrays, place, len(plan.fighters)) for place in places)
+                    values = np.column_stack([as_floats(metric.column, rows) for rows in own])
+                    if len(found := np.flatnonzero((metric.holds(values) & ~np.isnan(values)).any(axis=1))):
+                        return batch[int(found[0])]
+                    bar.advance(len(batch))
+    raise ScenarioError(
+        f"none of {reach:,} trials from trial {start:,} on has {shown(question)}. sim odds tells whether it can happen."
+    )

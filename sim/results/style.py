@@ -1,0 +1,101 @@
+"""One look for every picture. matplotlib is slow to import, so that waits until something is drawn."""
+
+import math
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sim.dice.durations import Clock
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+"""Okabe and Ito's colours, which colour-blind readers can tell apart."""
+GREY = "#8c8c8c"
+HEAT = "cividis"
+MOST_LINES = 14
+
+Panel = Callable[["Axes"], None]
+
+
+def pen(place: int) -> dict[str, Any]:
+    """The colour of a line, and dashes to tell it from another that it covers."""
+    return {"color": PALETTE[place % len(PALETTE)], "linestyle": ("-", "--", "-.", ":")[place % 4], "linewidth": 2}
+
+
+def draw(panels: Sequence[Panel], title: str, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
+    """Draw the first panel on `ax`, or all of them on a figure (pyplot's, unless one is given). Gives the first Axes."""
+    from matplotlib.text import Text
+
+    axes = [ax] if ax else _new_axes(len(panels), title, figure)
+    for panel, own in zip(panels, axes, strict=False):
+        own.spines[["top", "right"]].set_visible(False)
+        own.grid(color="#e6e6e6", linewidth=0.8)
+        own.set_axisbelow(True)
+        panel(own)
+    for text in (ax or axes[0].figure).findobj(Text):
+        text.set_parse_math(False)  # a name such as $a$ is not mathematics
+    return axes[0]
+
+
+def _new_axes(count: int, title: str, figure: "Figure | None") -> list["Axes"]:
+    if figure is None:
+        import matplotlib.pyplot as plt
+
+        figure = plt.figure()
+    columns = min(count, 2)
+    rows = math.ceil(count / columns)
+    figure.set_size_inches(8 if columns == 1 else 12, 0.5 + 4 * rows)
+    figure.set_layout_engine("constrained")
+    figure.suptitle(textwrap.fill(title, 70 if columns == 1 else 110), fontweight="bold")
+    return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def label(ax: "Axes", title: str, x: str = "", y: str = "") -> None:
+    """A panel's title and the names of its axes."""
+    ax.set_title(textwrap.fill(title, 62), loc="left", fontsize=11)
+    ax.set(xlabel=x, ylabel=y)
+
+
+def legend(ax: "Axes", handles: Sequence[Any], names: Sequence[str], title: str | None = None) -> None:
+    """A legend under the panel, where it covers nothing."""
+    names = [textwrap.shorten(name, 60, placeholder="…") if len(name) > 60 and " " in name else name for name in names]
+    columns = max(1, min(len(names), 64 // (max(map(len, names), default=0) + 6)))
+    ax.legend(handles, names, title=title, frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=(0.5, -0.17))
+
+
+def percent_axis(axis: Any) -> None:
+    """Show chances as percentages."""
+    axis.set_major_formatter(lambda value, _: f"{round(value * 100, 6):g}%")
+
+
+def time_axis(ax: "Axes", which: str, clock: Clock, earliest: float, latest: float) -> None:
+    """Ticks in rounds, hours and days. Times that differ widely get a log scale, so both humps can be seen."""
+    axis, unit = getattr(ax, f"{which}axis"), max(1.0, 60 / float(clock.round))
+    wide = latest > 12 * max(earliest, unit) and latest > 30 * unit
+    forward = (lambda x: np.arcsinh(np.asarray(x) / unit)) if wide else np.asarray
+    back = (lambda x: np.sinh(x) * unit) if wide else np.asarray
+    low, high = float(forward(earliest)), float(forward(max(latest, earliest + 1)))
+    room = (high - low) * 0.05
+    if wide:
+        getattr(ax, f"set_{which}scale")("function", functions=(forward, back))
+    getattr(ax, f"set_{which}lim")(float(back(low - room)), float(back(high + room)))
+    ticks: list[int] = []
+    for mark in clock.landmarks(latest) if wide else _even_marks(clock, earliest, latest):
+        at = float(forward(mark))
+        if low - room <= at <= high + room and (not ticks or at - forward(ticks[-1]) > (high - low) / 11):
+            ticks.append(mark)
+    names = [clock.say(tick) if tick else "0" for tick in ticks]
+    axis.set_ticks(ticks, [name.replace(" ", "\n", 1) if which == "x" and len(name) > 6 else name for name in names])
+    axis.set_ticks([], minor=True)
+    if wide:
+        axis.set_label_text(f"{axis.get_label_text()} (log scale)".strip())
+
+
+def _even_marks(clock: Clock, earliest: float, latest: float) -> range:
+    step = clock.landmarks(max(1.0, (latest - earliest) / 7))[-1]
+    return range(int(earliest // step) * step, int(latest) + step + 1, step)

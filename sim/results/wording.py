@@ -1,0 +1,96 @@
+"""Figures as a designer reads them."""
+
+import math
+
+from sim.dice.durations import Clock
+from sim.dice.numbers import count_of, say_number
+from sim.results.intervals import Estimate
+from sim.scenario.columns import Column
+
+ABSENT = "–"
+
+
+def percent(chance: float, places: int = 1) -> str:
+    """A percentage that never rounds to 0% or to 100% unless it is."""
+    if math.isnan(chance):
+        return ABSENT
+    nearest = min(abs(chance), abs(1 - chance))
+    if chance == 0 or (nearest < 1e-13 and chance > 0.5):
+        return f"{chance:.0%}"
+    if nearest < 1e-8:
+        return "under 0.000001%" if chance < 0.5 else "over 99.999999%"
+    return f"{chance:.{max(places, -math.floor(math.log10(nearest)) - 1)}%}"
+
+
+def whole_percent(chance: float, exact: bool) -> str:
+    """A percentage for a rulebook. Only exact odds can say 0% or 100%."""
+    if math.isnan(chance):
+        return ABSENT
+    if exact and (chance == 0 or chance > 1 - 1e-13):
+        return f"{chance:.0%}"
+    rounded = math.floor(chance * 100 + 0.5 + 1e-9)
+    return "<1%" if rounded == 0 else ">99%" if rounded == 100 else f"{rounded}%"
+
+
+def one_in(chance: float) -> str:
+    """A rare chance, to three figures: "1 in 3,600"."""
+    return f"1 in {float(f'{1 / chance:.3g}'):,.0f}"
+
+
+def say(value: float, unit: str, clock: Clock) -> str:
+    """A metric's value."""
+    if math.isnan(value):
+        return ABSENT
+    if unit == "chance":
+        return percent(value)
+    return clock.say(value) if unit == "time" else count_of(value, clock.word) if unit == "rounds" else say_number(value)
+
+
+def say_estimate(found: Estimate, unit: str, clock: Clock, exact: bool) -> str:
+    """A metric's value with its interval, if that says anything more."""
+    value, low, high = found
+    if math.isnan(value):
+        return ABSENT
+    if unit != "chance":
+        ends = [say(end, unit, clock) for end in (low, high)]
+        if ends[0] == ends[1]:
+            return say(value, unit, clock)
+        if ends[0].split()[1:] == ends[1].split()[1:] and len(ends[0].split()) == 2:
+            return f"{say(value, unit, clock)} ({ends[0].split()[0]}–{ends[1].split()[0]})"
+        return f"{say(value, unit, clock)} ({ends[0]} to {ends[1]})"
+    if exact:
+        return percent(value, 2) + (f" ({one_in(value)})" if 1e-13 < value < 0.01 else "")
+    if value in (0, 1):
+        bound = percent(high if value == 0 else low)
+        return bound if bound[0].isalpha() else f"{'under' if value == 0 else 'over'} {bound}"
+    places = 1 if high - low > 0.002 else 2 if high - low > 0.0002 else 3
+    return f"{percent(value, places)} ({percent(low, places)[:-1]}–{percent(high, places)[:-1]})"
+
+
+def say_difference(difference: float, unit: str, clock: Clock) -> str:
+    """A change in a metric, with its sign. A change in a chance is in percentage points."""
+    if math.isnan(difference):
+        return ABSENT
+    sign, size = "+" if difference > 0 else "−" if difference < 0 else "", abs(difference)
+    if unit == "chance":
+        return f"{sign}{size * 100:.2f} pts" if size >= 1e-4 or not size else f"{sign}{size * 100:.1g} pts"
+    if math.isinf(size):
+        return f"{sign}∞"
+    if 0 < size < 1:
+        return f"{sign}{size:.2g}" + (f" {clock.word}s" if unit in ("time", "rounds") else "")
+    return sign + say(size, unit, clock)
+
+
+def say_value(value: float, column: Column, clock: Clock) -> str:
+    """One value of a column."""
+    if column.kind == "word":
+        return column.words[int(value)]
+    return ("yes" if value else "no") if column.kind in ("flag", "maybe") else say(value, column.kind, clock)
+
+
+def how_made(trials: int | None, seed: int | None) -> str:
+    """Where the figures come from."""
+    return "Exact odds, with no sampling." if trials is None else f"{count_of(trials, 'trial')}, seed {seed}."
+
+
+INTERVALS = "Brackets hold 95% intervals: how far off sampling may have left a figure."
