@@ -15,7 +15,7 @@ _SECONDS = {"second": 1, "minute": MINUTE, "hour": HOUR, "day": DAY, "week": 7 *
 _UNITS = {name: unit for unit in (*_SECONDS, "round", "turn") for name in (unit + "s", unit)}
 _UNITS |= {"s": "second", "sec": "second", "secs": "second", "min": "minute", "mins": "minute"}
 _UNITS |= {"h": "hour", "hr": "hour", "hrs": "hour", "rd": "round", "rds": "round", "wk": "week", "wks": "week"}
-_LONGEST = limits.YEARS * Fraction(1461, 4) * DAY
+LONGEST = limits.YEARS * Fraction(1461, 4) * DAY
 _WANTED = 'a duration such as "2d6 rounds" or "90 min"'
 
 
@@ -58,7 +58,7 @@ def read_fixed_duration(value: object) -> Duration:
 
 
 def _check_length(duration: Duration, unit_seconds: Fraction) -> None:
-    if duration.dice.totals[-1] * duration.scale * unit_seconds > _LONGEST:
+    if duration.dice.totals[-1] * duration.scale * unit_seconds > LONGEST:
         raise ScenarioError(f"{shown(duration.text)} is past the limit of {limits.YEARS} years.")
 
 

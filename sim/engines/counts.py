@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sim.scenario.columns import Arrays, Column
 
@@ -55,9 +55,10 @@ def rows_of(column: Column, arrays: Arrays, place: int, fighters: int) -> NDArra
     return arrays[column.name][place::fighters]
 
 
-def as_floats(column: Column, values: NDArray[Any]) -> Floats:
+def as_floats(column: Column, values: ArrayLike) -> Floats:
     """Stored values as floats, with NaN wherever the column does not apply."""
-    return np.where(values < 0, np.nan, values) if column.kind == "maybe" else values.astype(float)
+    floats = np.asarray(values, float)
+    return np.where(floats < 0, np.nan, floats) if column.kind == "maybe" else floats
 
 
 def counted(column: Column, values: NDArray[Any]) -> Spread:

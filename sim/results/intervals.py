@@ -39,7 +39,9 @@ def estimate(metric: Metric, spread: Spread, exact: bool) -> Estimate:
     if metric.statistic == "quantile":
         value = quantile(spread, metric.value)
         return Estimate(value, value, value) if exact else Estimate(value, *_ranked(metric, spread))
-    value = float((spread.values * (spread.weights / rows)).sum()) if len(spread.values) > 1 else float(spread.values[0])
+    value = (
+        float((spread.values * (spread.weights / rows)).sum()) if len(spread.values) > 1 else float(spread.values[0])
+    )
     if exact:
         return Estimate(value, value, value)
     squares = float(((spread.values - value) ** 2 * spread.weights).sum())

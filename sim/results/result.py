@@ -106,7 +106,9 @@ class Result(Shown):
         column = column or self.scenario.plan.waiting
         spread = self.spread(column, fighter)
         if not spread.total:
-            raise ScenarioError(f"{column} never applies to {fighter or self.scenario.fighters[0]}, so it has no table.")
+            raise ScenarioError(
+                f"{column} never applies to {fighter or self.scenario.fighters[0]}, so it has no table."
+            )
         return d100(spread, self.scenario.column(column), self.clock)
 
     def plot(self, kind: str | None = None, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":

@@ -158,5 +158,7 @@ def _run_until(
                 # An interval narrows with the root of the trials, or faster while it rests on few sightings.
                 bar.total = min(most, math.ceil(played * 1.02 * (widest / wanted) ** 2))
                 goal = min(int(bar.total), 10 * played)
-    short = f"It stopped at {played:,} trials with an interval {percent(widest)} wide, short of the precision asked for."
+    short = (
+        f"It stopped at {played:,} trials with an interval {percent(widest)} wide, short of the precision asked for."
+    )
     return _streamed(scenario, engine, seed, played, workers, counts, *[short] * (widest > wanted))

@@ -57,7 +57,9 @@ def by_time(result: "Result", column: str, fighters: Sequence[str]) -> list[Bloc
         seen = [float(spread.weights[spread.values <= mark].sum()) for spread in spreads]
         if seen != before:
             found = (share(count, spread.total, result.exact) for count, spread in zip(seen, spreads, strict=True))
-            rows.append([result.clock.say(mark), *(say_estimate(f, "chance", result.clock, result.exact) for f in found)])
+            rows.append(
+                [result.clock.say(mark), *(say_estimate(f, "chance", result.clock, result.exact) for f in found)]
+            )
         before = seen
     return by_fighter(f"{result.scenario.column(column).label} by", fighters, rows)
 

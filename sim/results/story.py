@@ -84,7 +84,9 @@ class Trace(Shown):
                 last = -1
                 continue
             for event in run:
-                lines.append(["" if event.round == last else say(event.round) if event.round else "At once", event.text])
+                lines.append(
+                    ["" if event.round == last else say(event.round) if event.round else "At once", event.text]
+                )
                 last = event.round
         return lines
 
@@ -152,7 +154,9 @@ def _first(scenario: Scenario, seed: int, start: int, question: str, fighter: st
         for trials in (range(start, start + soon), range(start + soon, start + reach)):
             engine = choose_engine(scenario, len(trials))
             with hire(engine, len(trials) * plan.cost) as crew:
-                jobs = ((batch, partial(play, scenario, engine, seed, batch)) for batch in batches(plan, engine, trials))
+                jobs = (
+                    (batch, partial(play, scenario, engine, seed, batch)) for batch in batches(plan, engine, trials)
+                )
                 for batch, arrays in crew.do(jobs, bar):
                     own = (rows_of(metric.column, arrays, place, len(plan.fighters)) for place in places)
                     values = np.column_stack([as_floats(metric.column, rows) for rows in own])

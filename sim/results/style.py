@@ -65,7 +65,9 @@ def legend(ax: "Axes", handles: Sequence[Any], names: Sequence[str], title: str 
     """A legend under the panel, where it covers nothing."""
     names = [textwrap.shorten(name, 60, placeholder="…") if len(name) > 60 and " " in name else name for name in names]
     columns = max(1, min(len(names), 64 // (max(map(len, names), default=0) + 6)))
-    ax.legend(handles, names, title=title, frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=(0.5, -0.17))
+    ax.legend(
+        handles, names, title=title, frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=(0.5, -0.17)
+    )
 
 
 def percent_axis(axis: Any) -> None:

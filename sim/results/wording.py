@@ -43,7 +43,9 @@ def say(value: float, unit: str, clock: Clock) -> str:
         return ABSENT
     if unit == "chance":
         return percent(value)
-    return clock.say(value) if unit == "time" else count_of(value, clock.word) if unit == "rounds" else say_number(value)
+    return (
+        clock.say(value) if unit == "time" else count_of(value, clock.word) if unit == "rounds" else say_number(value)
+    )
 
 
 def say_estimate(found: Estimate, unit: str, clock: Clock, exact: bool) -> str:

@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from numpy.typing import NDArray
 
@@ -76,6 +76,14 @@ class Metric:
         """Which of these values answer a chance's question with yes."""
         answers: NDArray[Any] = _COMPARISONS[self.comparison](values, self.value)
         return answers
+
+
+Named = TypeVar("Named", Column, Metric)
+
+
+def by_name(*things: Named) -> dict[str, Named]:
+    """Columns or metrics, under their names."""
+    return {thing.name: thing for thing in things}
 
 
 def read_metric(name: str, question: object, columns: Mapping[str, Column], clock: Clock) -> Metric:

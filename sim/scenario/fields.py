@@ -87,6 +87,17 @@ def _listed(entries: object) -> object:
     return _few(entries if isinstance(entries, list) else [entries])
 
 
+def _each_once(words: list[str]) -> list[str]:
+    if twice := next((word for word in words if words.count(word) > 1), None):
+        raise ScenarioError(f"{shown(twice)} is listed twice. List each once.")
+    return words
+
+
+def _read_flag_or_share(value: object) -> Fraction:
+    is_word = isinstance(value, bool) or str(value).strip().isalpha()
+    return Fraction(read_flag(value)) if is_word else read_share(value)
+
+
 def named_in(*keys: str, what: str) -> AfterValidator:
     """Checks that a name is a key of another table in the scenario, and gives it as it is spelt there."""
 
@@ -100,10 +111,12 @@ def named_in(*keys: str, what: str) -> AfterValidator:
 Few = BeforeValidator(_few)
 Somebody = BeforeValidator(_somebody)
 Listed = BeforeValidator(_listed)
+EachOnce = AfterValidator(_each_once)
 Name = Annotated[str, Reads(read_name, {"type": "string"})]
 FighterName = Annotated[Name, named_in("fighters", what="a fighter in this scenario")]
 Flag = Annotated[bool, Reads(read_flag, {"type": "boolean"})]
 Share = Annotated[Fraction, Reads(read_share)]
+FlagOrShare = Annotated[Fraction, Reads(_read_flag_or_share, {"type": ["boolean", "string", "number"]})]
 Percent = Annotated[Fraction, Reads(read_percent)]
 Amount = Annotated[Dice, Reads(read_amount)]
 Time = Annotated[Duration, Reads(read_duration)]

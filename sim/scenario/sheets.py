@@ -27,7 +27,9 @@ def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]
     sheet = {}
     for line, cells in rows:
         if stray := [cell for place, cell in enumerate(cells) if cell and not any(header[place : place + 1])]:
-            cause = f"{shown(stray[0])} is under no heading. Name its column, or quote a value with {separator!r} in it."
+            cause = (
+                f"{shown(stray[0])} is under no heading. Name its column, or quote a value with {separator!r} in it."
+            )
             faults.append(Fault(cause, f"line {line}"))
         elif any(cells) and cells != header:
             sheet[line] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import simpy
 
-from sim.adnd.rules.damage import Damage, Hurt, cure, is_dead, mend, regenerate, split
+from sim.adnd.rules.damage import Hurt, cure, is_dead, mend, regenerate, split
 from sim.adnd.rules.healing import arrival, restores_locations, roll_dose, useless_for
-from sim.adnd.rules.knockout import Knockout, roll_knockout, rouse
+from sim.adnd.rules.knockout import roll_knockout, rouse
 from sim.adnd.rules.tables import LOCATION_COUNT, MAGIC, Dose, Tables
 from sim.adnd.rules.waking import HEALED, OUT, is_unconscious, stage
 from sim.dice.rolls import NEVER, Roller

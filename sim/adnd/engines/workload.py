@@ -126,7 +126,9 @@ def recovery_work(prepared: Prepared, names: Sequence[str]) -> dict[str, float]:
         seconds += lameness**2 * fighter.useless.bit_count() * REPLAY_SECONDS
         work[f"the {damages * timers * lameness:,} ways that {name}'s damage and timers can be rolled"] = seconds
         doses = tables.doses[fighter.first_dose : fighter.end_dose]
-        cause = f"{name}'s {len(doses)} healings, with {sum(_sides(tables, dose.at) for dose in doses):,} possible times"
+        cause = (
+            f"{name}'s {len(doses)} healings, with {sum(_sides(tables, dose.at) for dose in doses):,} possible times"
+        )
         work[cause] = _healing_work(tables, fighter, damages, worst, timers * lameness)
     return work
 

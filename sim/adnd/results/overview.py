@@ -30,7 +30,10 @@ def describe(result: Result) -> list[Block]:
         blocks += [Heading("How it ends"), *figures(result, [*endings, "rounds_mean", "rounds_median"])]
         heading = "When the loser wakes, if he is left unconscious"
     else:
-        blocks += [Heading("When the fight ends"), *figures(result, ["unconscious", "knocked_out?", "shock_made?", "dead?"])]
+        blocks += [
+            Heading("When the fight ends"),
+            *figures(result, ["unconscious", "knocked_out?", "shock_made?", "dead?"]),
+        ]
         heading = "When he wakes, if he is unconscious"
     if out:
         blocks += [Heading(heading), *figures(result, _WAKING, out), *by_time(result, "wake", out)]

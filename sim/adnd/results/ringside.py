@@ -97,7 +97,10 @@ class Ringside:
             outcome = "beats the count" if dice.passed(GET_UP, when) else "does not beat the count"
             self._note(round, "count", f"{name} is down, and {outcome}: {dice.percentile(GET_UP, when)}.", side)
         told = {
-            KNOCKDOWN: ("knockdown", f"Knockdown {after[side].knockdowns}: {name} is up at {self._hp(side, after)} hp."),
+            KNOCKDOWN: (
+                "knockdown",
+                f"Knockdown {after[side].knockdowns}: {name} is up at {self._hp(side, after)} hp.",
+            ),
             TECHNICAL: ("stopped", f"Knockdown {after[side].knockdowns} reaches the limit, and {name} is stopped."),
             DROPPED: ("stopped", f"{name} is below 1 hit point, and is stopped."),
             KNOCKED_OUT: ("knocked out", f"{name} is knocked out."),

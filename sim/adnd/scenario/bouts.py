@@ -217,7 +217,9 @@ class _Side:
             self.first_effect[number] = known.setdefault(tuple(effects), len(tables.effects))
             if self.first_effect[number] == len(tables.effects):
                 tables.effects += [Effect(d, k + starts[0], r + starts[1], g + starts[2]) for d, k, r, g in effects]
-        strides = [stride for percentage in self.percentages for stride in (percentage.per_hp, percentage.per_knockdown)]
+        strides = [
+            stride for percentage in self.percentages for stride in (percentage.per_hp, percentage.per_knockdown)
+        ]
         tables.boxers.append(Boxer(self.rules.sap.initiative if self.sapping else 0, self.second_roll, *strides))
         names = tuple(punch.name for punch in self.chart)
         tables.calling.append(Calling(self.attacker.to_hit, self.needs, names, self.target.most_damage))

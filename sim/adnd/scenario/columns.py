@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.adnd.rules.attack import DROPPED, KNOCKED_OUT, TECHNICAL
 from sim.adnd.rules.ring import DECISION, DRAW, ENDINGS, LOSS, RESULTS, UNFINISHED, WIN
-from sim.scenario.columns import Column, Metric
+from sim.scenario.columns import Column, Metric, by_name
 
 FINISHES = len(ENDINGS) * len(RESULTS)
 
@@ -15,11 +15,7 @@ def finish(bout: Any) -> Any:
     return bout["bout_rounds"] * FINISHES + (bout["ending"] * len(RESULTS) + bout["result"])
 
 
-def _by_name(*things: Any) -> dict[str, Any]:
-    return {thing.name: thing for thing in things}
-
-
-RECOVERY: dict[str, Column] = _by_name(
+RECOVERY: dict[str, Column] = by_name(
     Column("normal", "points", "Normal damage"),
     Column("temporary", "points", "Temporary damage"),
     Column("knocked_out", "flag", "Knocked out"),
@@ -30,7 +26,7 @@ RECOVERY: dict[str, Column] = _by_name(
     Column("recovered", "time", "Recovered"),
     Column("fully_healed", "time", "Fully healed"),
 )
-BOUT: dict[str, Column] = _by_name(
+BOUT: dict[str, Column] = by_name(
     Column("result", "word", "Result", RESULTS),
     Column("ending", "word", "Ending", ENDINGS, shared=True),
     Column("bout_rounds", "rounds", "Length of the bout", shared=True),
@@ -40,7 +36,7 @@ BOUT: dict[str, Column] = _by_name(
     Column("finish", "points", "Finish", listed=False, derived=finish),
 )
 
-RECOVERY_METRICS: dict[str, Metric] = _by_name(
+RECOVERY_METRICS: dict[str, Metric] = by_name(
     Metric("unconscious", "Unconscious", RECOVERY["unconscious"]),
     Metric("knocked_out", "Knocked out", RECOVERY["knocked_out"]),
     Metric("dead", "Dead", RECOVERY["dead"]),
@@ -52,7 +48,7 @@ RECOVERY_METRICS: dict[str, Metric] = _by_name(
     Metric("recovered_median", "Half are recovered by", RECOVERY["recovered"], "quantile", value=0.5),
     Metric("fully_healed_median", "Half are fully healed by", RECOVERY["fully_healed"], "quantile", value=0.5),
 )
-BOUT_METRICS: dict[str, Metric] = _by_name(
+BOUT_METRICS: dict[str, Metric] = by_name(
     Metric("win", "Wins", BOUT["result"], value=WIN),
     Metric("loss", "Loses", BOUT["result"], value=LOSS),
     Metric("draw", "Draws", BOUT["result"], value=DRAW),

@@ -10,14 +10,16 @@ from pydantic import BeforeValidator, ValidationInfo, field_validator
 from sim import limits
 from sim.adnd.rules.tables import JUDGING, LOCATIONS
 from sim.adnd.scenario.ruleset import EXCEPTIONAL, GROUPS, Bonus, Healed, HitPercent, Rules
-from sim.dice.numbers import read_flag, read_number, read_share, read_whole, tidy
+from sim.dice.numbers import read_number, read_whole, tidy
 from sim.errors import ScenarioError, shown
 from sim.scenario.data import get
 from sim.scenario.fields import (
     Amount,
+    EachOnce,
     Few,
     FighterName,
     Flag,
+    FlagOrShare,
     Listed,
     Name,
     Percent,
@@ -69,11 +71,6 @@ def _read_hp(value: object) -> int | None:
     return read_whole(value, 1, limits.HIT_POINTS)
 
 
-def _read_knocked_out(value: object) -> Fraction:
-    is_word = isinstance(value, bool) or str(value).strip().isalpha()
-    return Fraction(read_flag(value)) if is_word else read_share(value)
-
-
 def read_attacks(value: object) -> Fraction:
     """A number of attacks a round."""
     rate = read_number(value, 'a number of attacks such as 2 or "3/2"')
@@ -94,7 +91,6 @@ Count = Annotated[int, whole(1, limits.ROUNDS)]
 HitPoints = Annotated[int | None, Reads(_read_hp, {"type": ["integer", "string"]})]
 Traits = dict[Annotated[str, Reads(_read_trait, {"type": "string"})], Annotated[Fraction, Reads(read_number)]]
 Style = Annotated[str, one_of("punching", "martial arts", "sap")]
-KnockedOut = Annotated[Fraction, Reads(_read_knocked_out, {"type": ["boolean", "string", "number"]})]
 StrengthScore = Annotated[Strength, Reads(_read_strength)]
 
 
@@ -107,8 +103,8 @@ class Sheet(Section):
     blows: Annotated[list[Amount], Listed] = key("Dice for each blow already taken.", [])
     wounds: Amount = key("Dice for weapon damage.", 0)
     temporary: Amount = key("Dice for temporary damage from an earlier fight.", 0)
-    knocked_out: KnockedOut = key("True, false or a share. Not in a bout.", False)
-    useless: Annotated[list[Annotated[str, one_of(*LOCATIONS)]], Listed] = key("Useless hit locations.", [])
+    knocked_out: FlagOrShare = key("True, false or a share. Not in a bout.", False)
+    useless: Annotated[list[Annotated[str, one_of(*LOCATIONS)]], Listed, EachOnce] = key("Useless hit locations.", [])
     profession: Annotated[str, one_of(*CLASSES)] = key("Class, or class group.", "warrior", alias="class")
     level: Annotated[int, whole(1, 100)] = key("Level.", 1)
     thac0: Bonus | None = key("Replaces the THAC0 of his class and level.", None)
@@ -134,13 +130,6 @@ class Sheet(Section):
         if share and get(info.context, "bout") is not None:
             raise ScenarioError("a fighter cannot start a bout knocked out. Remove this key, or remove [bout].")
         return share
-
-    @field_validator("useless")
-    @classmethod
-    def _each_once(cls, locations: list[str]) -> list[str]:
-        if len(set(locations)) < len(locations):
-            raise ScenarioError("a location is listed twice. List each once.")
-        return locations
 
     @field_validator("armor")
     @classmethod

@@ -1,0 +1,1 @@
+"""Wound recovery from In eXile: Fatigue, Body, infection, death and resuscitation."""

@@ -1,0 +1,1 @@
+"""In eXile in SimPy, and its exact odds."""

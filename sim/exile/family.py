@@ -1,0 +1,25 @@
+"""In eXile, as the shared code sees it."""
+
+from sim.exile.engines.exact import odds
+from sim.exile.engines.trial import play
+from sim.exile.results.journal import tell
+from sim.exile.results.overview import describe, panels
+from sim.exile.scenario.columns import BODY_ON, COLUMNS
+from sim.exile.scenario.file import ExileFile
+from sim.exile.scenario.prepare import prepare
+from sim.scenario.columns import by_name
+from sim.scenario.family import Family
+
+FAMILY = Family(
+    name="In eXile",
+    model=ExileFile,
+    prepare=prepare,
+    columns=COLUMNS | by_name(*BODY_ON.values()),
+    play=play,
+    tell=tell,
+    odds=odds,
+    describe=describe,
+    panels=panels,
+    trials=10_000,
+    health="Body",
+)

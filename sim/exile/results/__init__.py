@@ -1,0 +1,1 @@
+"""How In eXile results are told, tabled and drawn."""

@@ -1,0 +1,1 @@
+"""The keys of an In eXile scenario, and its preparation."""
