@@ -9,6 +9,7 @@
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 __version__ = "1.0.0"
@@ -18,10 +19,10 @@ if TYPE_CHECKING:
 else:
     # Loaded on first use, so that the command can catch Ctrl-C while pandas is still importing.
     def __getattr__(name: str) -> object:
-        api = import_module("sim.api")
-        if name != "__all__" and name not in api.__all__:
+        is_module = name.isidentifier() and find_spec(f"sim.{name}")
+        if is_module or name not in ("__all__", *__dir__()):
             raise AttributeError(f"module 'sim' has no attribute {name!r}")
-        return getattr(api, name)
+        return getattr(import_module("sim.api"), name)
 
     def __dir__() -> list[str]:
         return import_module("sim.api").__all__

@@ -1,0 +1,1 @@
+"""Programs written for the reference bout alone. Each gives the columns that sim.run gives."""
