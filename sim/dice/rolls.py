@@ -4,7 +4,10 @@ So every engine plays the same trials, any trial replays alone, and two sets of 
 The mixer is SplitMix64 (Steele, Lea and Flood, 2014).
 """
 
+import math
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from sim.dice.notation import Dice
@@ -53,6 +56,8 @@ class Face(NamedTuple):
     chance: float
     up_to: float
     last: int
+    guide: int
+    """Face n of N has the place where the search starts for a draw in the nth of N equal parts (Chen and Asau)."""
 
 
 class Faces(list[Face]):
@@ -65,11 +70,10 @@ class Faces(list[Face]):
     def add(self, dice: Dice) -> int:
         """List a dice value, and return its place."""
         if dice not in self.places:
-            self.places[dice] = len(self)
-            last, up_to = len(self) + len(dice.totals) - 1, 0.0
-            for total, chance in zip(dice.totals, dice.chances, strict=True):
-                up_to += chance
-                self.append(Face(total, chance, up_to, last))
+            first, count = self.places.setdefault(dice, len(self)), len(dice.totals)
+            up_to = [*accumulate(dice.chances[:-1]), math.inf]
+            for part, face in enumerate(zip(dice.totals, dice.chances, up_to, strict=True)):
+                self.append(Face(*face, first + count - 1, first + bisect_left(up_to, part / count)))
         return self.places[dice]
 
 
@@ -113,11 +117,9 @@ class Cup(NamedTuple):
         last = faces[place].last
         if place < last:
             draw = self.draw(purpose, occurrence) * _UNIT
-            left = last - place + 1
-            while left > 1:
-                half = left >> 1
-                place += half * (faces[place + half - 1].up_to <= draw)
-                left -= half
+            place = faces[place + int(draw * (last - place + 1))].guide
+            while faces[place].up_to <= draw:
+                place += 1
         return faces[place].total
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -10,7 +11,15 @@ from typing import Any, cast, get_type_hints
 
 import numba
 import numpy as np
-from numba.extending import overload, overload_method, register_jitable
+from numba.extending import (
+    lower_builtin,
+    models,
+    overload,
+    overload_method,
+    register_jitable,
+    register_model,
+    typeof_impl,
+)
 from numpy.typing import NDArray
 
 from sim.dice import rolls
@@ -52,11 +61,32 @@ def compiled(function: Callable[..., None], family: Path) -> Callable[..., None]
     return cast(Callable[..., None], kernel)
 
 
-def records(kind: Any, rows: Sequence[tuple[Any, ...]]) -> NDArray[Any]:
-    """NamedTuples as a record array, so that `table[i].hp` reads the same in Python and in compiled code."""
-    return np.array(list(rows), _dtype(kind))
+class _Table(np.ndarray[Any, Any]):
+    """An array that is never indexed from its end. Allowing for that takes a quarter of the kernel's time."""
+
+
+class _TableType(numba.types.Array):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(dtype, 1, "C", name=f"table({dtype})")
+
+
+def _look_up(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    unsigned = signature.return_type(numba.types.Array(signature.args[0].dtype, 1, "C"), numba.uintp)
+    return context.get_function(operator.getitem, unsigned)(builder, arguments)
+
+
+typeof_impl.register(_Table, lambda array, _: _TableType(numba.from_dtype(array.dtype)))
+register_model(_TableType)(models.ArrayModel)
+lower_builtin(operator.getitem, _TableType, numba.intp)(_look_up)
+
+
+def table(kind: Any, rows: Sequence[Any]) -> NDArray[Any]:
+    """Numbers or NamedTuples as an array, so that `table[i].hp` reads the same in Python and in compiled code."""
+    return np.array(list(rows), _dtype(kind)).view(_Table)
 
 
 @cache
 def _dtype(kind: Any) -> np.dtype[Any]:
-    return np.dtype([(name, "f8" if hint is float else "i8") for name, hint in get_type_hints(kind).items()])
+    if not issubclass(kind, tuple):
+        return np.dtype("f8" if kind is float else "i8")
+    return np.dtype([(name, _dtype(hint)) for name, hint in get_type_hints(kind).items()])

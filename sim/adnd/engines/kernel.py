@@ -1,8 +1,9 @@
 """The compiled engine: the trials that SimPy plays, in bulk."""
 
 import math
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +12,13 @@ from sim.adnd.rules.attack import KNOCKED_OUT, turn_of
 from sim.adnd.rules.damage import Damage, Hurt, cure, is_dead, roll_hurt, split
 from sim.adnd.rules.healing import arrival, restores_locations, roll_dose, useless_for
 from sim.adnd.rules.knockout import Knockout, roll_knockout, rouse, starts_knocked_out
-from sim.adnd.rules.ring import Tally, anyone_down, anyone_stopped, bell, exchange, exchanges, record, step_in, step_out
-from sim.adnd.rules.tables import BLUE, LOCATION_COUNT, MAGIC, RED, Boxer, Dose, Effect, Fighter, Swing, Tables, Turn
+from sim.adnd.rules.ring import Tally, anyone_stopped, bell, exchange, exchanges, record, step_in, step_out
+from sim.adnd.rules.tables import BLUE, LOCATION_COUNT, MAGIC, RED, Fighter, Tables
 from sim.adnd.rules.waking import Milestones, forecast, is_unconscious, outlook, rest
 from sim.adnd.scenario.columns import BOUT
 from sim.adnd.scenario.prepare import Prepared
-from sim.dice.rolls import NEVER, Face, Roller, cup, rule
-from sim.engines.compiling import compiled, records
+from sim.dice.rolls import NEVER, Roller, cup, rule, unsigned
+from sim.engines.compiling import compiled, table
 from sim.limits import ENTRIES
 from sim.scenario.columns import Arrays
 
@@ -53,8 +54,8 @@ def _box(tables: Tables, red_dice: Roller, blue_dice: Roller) -> tuple[int, Tall
     while round < tables.ring.rounds:
         round += 1
         for number in range(exchanges(tables, round)):
-            red, blue = exchange(tables, round, number, red, blue, red_dice, blue_dice)
-            if anyone_down(red, blue):
+            red, blue, fell = exchange(tables, round, number, red, blue, red_dice, blue_dice)
+            if fell:
                 break
         if anyone_stopped(red, blue):
             break
@@ -120,7 +121,8 @@ def _play(tables: Tables, seed: int, first: int, output: Output) -> None:
         if tables.ring.rounds:
             rounds, red, blue = _box(tables, cup(seed, trial, RED), cup(seed, trial, BLUE))
         for place in range(fighters):
-            fighter, dice, row = tables.fighters[place], cup(seed, trial, place), (trial - first) * fighters + place
+            fighter, dice = tables.fighters[place], cup(seed, trial, place)
+            row = unsigned((trial - first) * fighters + place)  # spares each column a check for a negative index
             if rounds:
                 (
                     output.result[row],
@@ -138,18 +140,16 @@ def _play(tables: Tables, seed: int, first: int, output: Output) -> None:
 
 
 _kernel = compiled(_play, Path(__file__).parents[1])
-_RECORDS = {"fighters": Fighter, "doses": Dose, "faces": Face, "boxers": Boxer, "turns": Turn}
-_RECORDS |= {"swings": Swing, "effects": Effect}
+_LISTS = {name: get_args(hint)[0] for name, hint in get_type_hints(Tables).items() if get_args(hint)}
+
+
+@lru_cache(maxsize=16)
+def _as_arrays(prepared: Prepared) -> Tables:
+    lists: dict[str, Any] = {name: table(kind, getattr(prepared.tables, name)) for name, kind in _LISTS.items()}
+    return prepared.tables._replace(**lists)
 
 
 def fill(prepared: Prepared, seed: int, first: int, arrays: Arrays) -> None:
     """Fill the columns with trials from `first` on."""
-    if prepared.arrays is None:
-        tables: Any = prepared.tables
-        prepared.arrays = tables._replace(
-            **{name: records(kind, getattr(tables, name)) for name, kind in _RECORDS.items()},
-            blows=np.array(tables.blows, np.int64),
-            chances=np.array(tables.chances, np.float64),
-        )
     no_bout = {name: np.empty(0, column.dtype) for name, column in BOUT.items() if not column.derived}
-    _kernel(prepared.arrays, seed, first, Output(**{**no_bout, **arrays}, arrivals=np.empty(ENTRIES, np.int64)))
+    _kernel(_as_arrays(prepared), seed, first, Output(**{**no_bout, **arrays}, arrivals=np.empty(ENTRIES, np.int64)))

@@ -9,7 +9,7 @@ from sim.adnd.engines.recovery import Recovering
 from sim.adnd.rules.attack import KNOCKED_OUT, turn_of
 from sim.adnd.rules.damage import roll_hurt
 from sim.adnd.rules.knockout import starts_knocked_out
-from sim.adnd.rules.ring import Tally, anyone_down, anyone_stopped, bell, exchange, exchanges, record, step_in, step_out
+from sim.adnd.rules.ring import Tally, anyone_stopped, bell, exchange, exchanges, record, step_in, step_out
 from sim.adnd.rules.tables import RED, Tables
 from sim.adnd.scenario.prepare import Prepared
 from sim.dice.rolls import Roller, cup
@@ -30,10 +30,10 @@ def box(
         yield env.timeout(1)
         for number in range(exchanges(tables, round)):
             before = red, blue
-            red, blue = exchange(tables, round, number, red, blue, red_dice, blue_dice)
+            red, blue, fell = exchange(tables, round, number, red, blue, red_dice, blue_dice)
             if story:
                 story.exchanged(round, number, before, (red, blue))
-            if anyone_down(red, blue):
+            if fell:
                 break
         if anyone_stopped(red, blue):
             break

@@ -21,6 +21,7 @@ from sim.adnd.rules.tables import (
     Tables,
 )
 from sim.dice.rolls import Roller, rule
+from sim.limits import ATTACKS
 
 TOGETHER = 2
 
@@ -106,17 +107,19 @@ def take(ring: Ring, tally: Tally, blow: Blow) -> Tally:
 @rule
 def exchange(
     tables: Tables, round: int, number: int, red: Tally, blue: Tally, red_dice: Roller, blue_dice: Roller
-) -> tuple[Tally, Tally]:
-    """Both fighters after one attack each. Initiative only matters when somebody falls, so it is read only then."""
+) -> tuple[Tally, Tally, bool]:
+    """Both fighters after one attack each, and whether anyone fell. Only a fall makes the initiative matter."""
     by_red = attack(tables, RED, round, number, red_dice, hp_left(tables.fighters[BLUE], blue), blue.knockdowns)
     by_blue = attack(tables, BLUE, round, number, blue_dice, hp_left(tables.fighters[RED], red), red.knockdowns)
-    if by_red.fall or by_blue.fall:
-        first = goes_first(initiative(tables, RED, round, red_dice), initiative(tables, BLUE, round, blue_dice))
-        if too_late(RED, first, by_blue.fall):
-            by_red = NO_BLOW
-        elif too_late(BLUE, first, by_red.fall):
-            by_blue = NO_BLOW
-    return take(tables.ring, red, by_blue), take(tables.ring, blue, by_red)
+    if by_red.fall == STANDING and by_blue.fall == STANDING:
+        return take(tables.ring, red, by_blue), take(tables.ring, blue, by_red), False
+    round += number // ATTACKS  # adds 0, but stops the compiler from rolling the initiative ahead in every round
+    first = goes_first(initiative(tables, RED, round, red_dice), initiative(tables, BLUE, round, blue_dice))
+    if too_late(RED, first, by_blue.fall):
+        by_red = NO_BLOW
+    elif too_late(BLUE, first, by_red.fall):
+        by_blue = NO_BLOW
+    return take(tables.ring, red, by_blue), take(tables.ring, blue, by_red), True
 
 
 @rule

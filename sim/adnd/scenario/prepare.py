@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from sim.adnd.rules.tables import AFTER_FAILED_SHOCK, KINDS, LOCATIONS, Dose, Fighter, Recovery, Tables
 from sim.adnd.scenario.bouts import BoutTables, Calling, can_get_up, prepare_bout
@@ -21,7 +20,7 @@ from sim.scenario.family import Plan
 _EVENT_SECONDS = 5e-6
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Prepared:
     """The tables, and the words that a trace needs beside them."""
 
@@ -29,8 +28,6 @@ class Prepared:
     remedies: list[str]
     calling: list[Calling]
     period_length: int
-    arrays: Any = field(default=None, compare=False)
-    """The tables as the compiled engine reads them, once it has."""
 
 
 def prepare(file: AdndFile) -> Plan:
