@@ -82,8 +82,8 @@ class ExactBout:
         fields = zip(Tally._fields, _COLUMNS[side], own, strict=True)
         columns = {name: value for field, name, value in fields if field in self.kept[side]}
         for field in self.gaps:
-            red, blue = (columns.get(name, states[name]) for name in (f"{field} {RED}", f"{field} {BLUE}"))
-            columns[f"{field} {RED}"], columns[f"{field} {BLUE}"] = red - blue, 0
+            red, blue, stored = f"{field} {RED}", f"{field} {BLUE}", states.but(**columns)
+            columns[red], columns[blue] = stored[red] - stored[blue], 0
         return states.but(**columns)
 
     def play(self, states: States) -> States:
@@ -133,7 +133,7 @@ class ExactBout:
         going_on = np.logical_not(anyone_stopped(tally(states, RED), tally(states, BLUE)))
         return states.but(**{f"{field} {RED}": states[f"{field} {RED}"] * going_on for field in self.gaps}).merged()
 
-    def _too_late(self, states: States, sides: Sequence[int]) -> object:
+    def _too_late(self, states: States, sides: Sequence[int]) -> float:
         """For each state, the chance that the initiative cancels a blow of one of these fighters."""
         return sum(
             chance * too_late(side, first, tally(states, side).fall)

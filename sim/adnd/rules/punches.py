@@ -69,4 +69,4 @@ def is_helpless(state: str, number: int, first_attack: bool) -> bool:
 def average_hit_points(level: int, die: int, last_die_level: int, after: int, bonus: int) -> int:
     """The hit die's average and the Constitution bonus for each level, or 1 if that is less."""
     rolled = min(level, last_die_level)
-    return math.floor(rolled * max(1, Fraction(die + 1, 2) + bonus)) + (level - rolled) * after
+    return math.floor(rolled * max(Fraction(1), Fraction(die + 1, 2) + bonus)) + (level - rolled) * after
