@@ -4,7 +4,7 @@ from sim.adnd.engines.recovery import Recovering
 from sim.adnd.rules.damage import Damage, Hurt, hit_points
 from sim.adnd.rules.healing import is_for
 from sim.adnd.rules.knockout import Knockout
-from sim.adnd.rules.tables import HEALER, KNOCKED_OUT, LOCATIONS, MAGIC, NEW_TIMER, NO_EFFECT, SHOCK, Dose
+from sim.adnd.rules.tables import HEALER, KNOCKED_OUT, LOCATIONS, MAGIC, NEW_TIMER, NO_EFFECT, RESTART, SHOCK, Dose
 from sim.adnd.rules.waking import AWAKE, HEALED, RECOVERED
 from sim.adnd.scenario.ruleset import ALL
 from sim.dice.numbers import count_of
@@ -30,9 +30,10 @@ class Bedside:
     def _state(self, him: Recovering) -> str:
         """His hit points, and why he is still out if he is."""
         hp = hit_points(him.fighter, him.damage)
-        reasons = [f"the knockout lasts until {self.say(him.knockout.until)}"] * him.still_out
+        left = him.knockout.until - him.round
+        reasons = [f"the knockout has {self.say(left)} to run"] * (him.still_out and left > 0)
         reasons += ["he is below 1 hit point"] * (hp < 1)
-        return f"{hp} hp." + (f" Still out: {' and '.join(reasons)}." if reasons else "")
+        return f"Now {hp} hp." + (f" Still out: {' and '.join(reasons)}." if reasons else "")
 
     def fight_ended(self, him: Recovering, hurt: Hurt) -> None:
         """The split, the knockout and System Shock."""
@@ -57,15 +58,16 @@ class Bedside:
         """Regeneration or natural healing."""
         hp = hit_points(him.fighter, before)
         routine = not _WORTH_COUNTING <= hp < 1
-        if him.damage.temporary != before.temporary:
-            text = f"Temporary damage fades to {him.damage.temporary}: {self._state(him)}"
-            self._note(him, "regenerates", text, routine)
-        elif him.damage.normal != before.normal:
-            self._note(him, "mends", f"Normal damage heals to {him.damage.normal}: {self._state(him)}", routine)
+        if faded := before.temporary - him.damage.temporary:
+            text = f"He shakes off {faded} temporary damage, leaving {him.damage.temporary}."
+            self._note(him, "regenerates", f"{text} {self._state(him)}", routine)
+        elif mended := before.normal - him.damage.normal:
+            text = f"He heals {mended} normal damage, leaving {him.damage.normal}."
+            self._note(him, "mends", f"{text} {self._state(him)}", routine)
 
     def timer_ran_out(self, him: Recovering) -> None:
         """The end of the knockout."""
-        self._note(him, "knockout over", f"The knockout is over: {self._state(him)}")
+        self._note(him, "knockout over", f"The knockout is over. {self._state(him)}")
 
     def lamed(self, him: Recovering, location: int, rounds: int) -> None:
         """A Useless location's roll."""
@@ -79,8 +81,9 @@ class Bedside:
         """Whether and when a healer will come."""
         if is_for(dose, him.unconscious) and (dose.chance < 1 or at):
             roll = f" ({self.dice.percentile(HEALER, dose.entry)})" if dose.chance < 1 else ""
-            when = "No help is coming" if at == NEVER else f"Help is due {f'in {self.say(at)}' if at else 'at once'}"
-            self._note(him, "healer", f"{when} with {self.remedies[dose.entry]}{roll}.")
+            remedy, when = self.remedies[dose.entry], f"in {self.say(at)}" if at else "at once"
+            text = f"Nobody comes with {remedy}" if at == NEVER else f"He will get {remedy} {when}"
+            self._note(him, "healer", f"{text}{roll}.")
 
     def healed(self, him: Recovering, dose: Dose, amount: int, knockout: Knockout, lame: bool) -> None:
         """A dose, with what he was like before it."""
@@ -90,8 +93,9 @@ class Bedside:
         size = "everything" if amount == ALL.totals[0] else count_of(amount, "point")
         text = f"He gets {remedy} for {size}, leaving {him.damage.normal} normal and {him.damage.temporary} temporary."
         if dose.kind == MAGIC and knockout.until > him.round:
-            if timer := self.dice.totals.pop((NEW_TIMER, 0), None):
-                text += f" He now counts as having made System Shock, and a new timer rolls {self.say(timer)}."
+            if (timer := self.dice.totals.pop((NEW_TIMER, 0), None)) is not None:
+                start = "now" if him.tables.recovery.after_failed_shock == RESTART else "the end of the fight"
+                text += f" System Shock now counts as made, and a new timer rolls {self.say(timer)} from {start}."
             text += "" if him.still_out else " The knockout ends."
         text += " Every location is usable again." * (lame and not him.useless)
         return self._note(him, "healing", f"{text} {self._state(him)}")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sim.adnd.rules.attack import DROPPED, KNOCKDOWN, KNOCKED_OUT, TECHNICAL, moment, swing, turn_of
+from sim.adnd.rules.punches import is_helpless
 from sim.adnd.rules.ring import (
     DRAW,
     ENDINGS,
@@ -59,8 +60,10 @@ class Ringside:
         """The introductions."""
         for side, name in enumerate(self.names):
             attacks = any(turn.attacks for turn in self.tables.turns[side::2])
-            needs = f"needs {self.prepared.calling[side].needs} to hit" if attacks else "does not attack"
-            self._note(0, "steps in", f"{name} has {self._hp(side, pair)} hp, and {needs}.", side, pair)
+            calling = self.prepared.calling[side]
+            needs = f"needs {calling.needs} to hit" if attacks else "does not attack"
+            state = "" if calling.state == "ready" else f" He is {calling.state}."
+            self._note(0, "steps in", f"{name} has {self._hp(side, pair)} hp, and {needs}.{state}", side, pair)
 
     def exchanged(self, round: int, number: int, before: Pair, after: Pair) -> None:
         """One attack each, in the order of the initiative."""
@@ -68,7 +71,8 @@ class Ringside:
         first, attacks = goes_first(*rolls), [turn_of(self.tables, side, round).attacks for side in (RED, BLUE)]
         if number == 0 and all(attacks):
             order = "they strike together" if first == TOGETHER else f"{self.names[first]} goes first"
-            self._note(round, "initiative", f"Initiative {rolls[RED]} against {rolls[BLUE]}: {order}.")
+            both = f"{self.names[RED]} {rolls[RED]}, {self.names[BLUE]} {rolls[BLUE]}"
+            self._note(round, "initiative", f"Initiative is {both}: {order}.")
         for side in (BLUE, RED) if first == BLUE else (RED, BLUE):
             if number < attacks[side] and not too_late(side, first, after[side].fall):
                 self._attack(round, number, side, before, after)
@@ -78,13 +82,20 @@ class Ringside:
         punch, natural = swing(self.tables, side, round, number, dice), dice.totals[ATTACK, when]
         text = f"{self.names[side]} rolls {natural}"
         text += f"{calling.to_hit:+} = {natural + calling.to_hit}" if calling.to_hit else ""
+        enough = natural + calling.to_hit >= calling.needs
         if not punch.hit:
-            return self._note(round, "misses", f"{text}: a miss.", side)
+            return self._note(round, "misses", f"{text}: a miss{', on a natural 1' * enough}.", side)
+        if is_helpless(self.prepared.calling[target].state, round, first_attack=number == 0):
+            text += " (any roll hits the helpless)"
+        elif not enough:
+            text += " (a natural 20 always hits)"
         text += f", then {dice.totals[PUNCH, when]} for the punch" if (PUNCH, when) in dice.totals else ""
         damage = after[target].damage - before[target].damage
         hp = self._hp(target, before) - damage
         text += f": {calling.punches[punch.punch]} for {damage}. {self.names[target]} has {hp} hp."
-        text += f" Knockout roll {dice.percentile(KNOCKOUT_ROLL, when)}." if dice.needed(KNOCKOUT_ROLL, when) else ""
+        if dice.needed(KNOCKOUT_ROLL, when):
+            outcome = "A knockout blow" if dice.passed(KNOCKOUT_ROLL, when) else "No knockout"
+            text += f" {outcome}: {dice.percentile(KNOCKOUT_ROLL, when)}."
         self.events.append(Event(BOUT, round, self.names[target], "is hit", hp, text))
         return self._fall(round, when, target, after)
 
@@ -99,7 +110,7 @@ class Ringside:
         told = {
             KNOCKDOWN: (
                 "knockdown",
-                f"Knockdown {after[side].knockdowns}: {name} is up at {self._hp(side, after)} hp.",
+                f"Knockdown {after[side].knockdowns}: {name} is up at {self._hp(side, after)} hp. The round is over.",
             ),
             TECHNICAL: ("stopped", f"Knockdown {after[side].knockdowns} reaches the limit, and {name} is stopped."),
             DROPPED: ("stopped", f"{name} is below 1 hit point, and is stopped."),
@@ -127,7 +138,7 @@ class Ringside:
     def decided(self, round: int, pair: Pair) -> None:
         """The verdict."""
         result, ending, *_ = record(self.tables.ring, round, *pair)
-        how = "on damage" if ending == DROPPED else f"by {ENDINGS[ending]}"
+        how = "by stoppage on damage" if ending == DROPPED else f"by {ENDINGS[ending]}"
         if result == UNFINISHED:
             text = f"The bout is still going after {count_of(round, 'round')}, and is left unfinished."
         elif result == DRAW:

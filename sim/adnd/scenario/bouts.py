@@ -35,6 +35,7 @@ class Calling(NamedTuple):
     needs: int = 0
     punches: tuple[str, ...] = ()
     most_damage: int = 0
+    state: str = "ready"
 
 
 @dataclass
@@ -117,7 +118,7 @@ class _Side:
         self.attacks = {number: attacks_in_round(attacker.attacks, number, sheet.state) for number in rounds}
         fought = [number for number in rounds if self.attacks[number]]
         self.rounds = fought if "round" in self.used else fought[:1]
-        self.fixed = self._fighters_numbers() if fought else dict.fromkeys(self.formulas, dict[str, Number]())
+        self.fixed = self._fighters_numbers() if fought else {key: {} for key in self.formulas}
 
         self.hits: list[_Hit] = []
         self.first_hit: dict[tuple[int, int, bool], int] = {}
@@ -222,7 +223,8 @@ class _Side:
         ]
         tables.boxers.append(Boxer(self.rules.sap.initiative if self.sapping else 0, self.second_roll, *strides))
         names = tuple(punch.name for punch in self.chart)
-        tables.calling.append(Calling(self.attacker.to_hit, self.needs, names, self.target.most_damage))
+        to_hit, state = self.attacker.to_hit, self.attacker.sheet.state
+        tables.calling.append(Calling(to_hit, self.needs, names, self.target.most_damage, state))
 
     def turn(self, number: int) -> Turn:
         """This side's part in a round."""
