@@ -28,6 +28,11 @@ class Duration:
     unit: str
     scale: Fraction = Fraction(1)
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it was written with no unit."""
+        return not self.text.rstrip(".")[-1].isalpha()
+
 
 def read_duration(value: object) -> Duration:
     """A duration such as "2d6 hours" or "1.5 h". With no unit it is in rounds."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim import limits
-from sim.dice.numbers import as_number, tidy
+from sim.dice.numbers import as_number, check_point, tidy
 from sim.errors import ScenarioError, shown
 
 _TERM = re.compile(r" ?([+-]) ?(?:([0-9]*)d([0-9]+|%)(?: ?k([hl])([0-9]+))?|([0-9]+))")
@@ -72,11 +72,21 @@ def never_negative(dice: Dice) -> Dice:
     return dice if dice.totals[0] >= 0 else dice.converted(lambda total: max(0, total))
 
 
+def rough_outcomes(text: str) -> int:
+    """About how many totals the dice in some text have, beyond the first, without working them out."""
+    terms = re.findall(r"([0-9]{0,3})d([0-9]{1,4}|%)(?: ?k[hl]([0-9]{1,3}))?", " ".join(text.lower().split()))
+    spans = (int(kept or rolled or 1) * max(0, int(sides.replace("%", "100")) - 1) for rolled, sides, kept in terms)
+    return min(sum(spans), limits.OUTCOMES)
+
+
 @lru_cache(maxsize=512)
 def _parse(text: str) -> Dice:
     number = as_number(text)
     if number is not None and number.denominator == 1:
+        check_point(text)
         return fixed(int(number))
+    if re.fullmatch("[0-9]+ ?- ?[0-9]+", text):
+        raise ScenarioError(f'{shown(text)} looks like a range. Write the dice for it, such as "2d6" for 2-12.')
     terms, lowest = _terms(text)
     _check_size(text, terms)
     chances = np.ones(1)

@@ -4,7 +4,9 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from sim import limits
 from sim.errors import ScenarioError, shown, suggest
@@ -25,15 +27,19 @@ def tidy(value: object, wanted: str) -> str:
         raise ScenarioError(f"expected {wanted}, not {shown(value)}.")
     if not isinstance(value, str) and not abs(value) < 10**18:
         raise ScenarioError(f"expected {wanted}, not {shown(value)}.")
-    text = f"{value:.15f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)
+    # A float goes by way of its shortest spelling, so that 16.9 is not read as 16.899999999999999.
+    text = f"{Decimal(str(value)):.15f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)
     if len(text) > limits.TEXT:
         raise ScenarioError(f"this is {len(text):,} characters long, and the limit is {limits.TEXT}.")
     return " ".join(text.translate(_PASTED).lower().split())
 
 
+@lru_cache(maxsize=4096)
 def fold(word: str) -> str:
     """What is left of a key or a name when case, spacing and the way an accent is stored are ignored."""
-    return "_".join(unicodedata.normalize("NFC", word).casefold().replace("-", " ").replace("_", " ").split())
+    text = unicodedata.normalize("NFC", word).translate(_PASTED).casefold().strip()
+    # A dash parts words, except at the start, where it is a minus.
+    return "_".join((text[:1] + text[1:].replace("-", " ")).replace("_", " ").split())
 
 
 def find(word: str, options: Iterable[str]) -> str | None:
@@ -73,6 +79,12 @@ def as_number(text: str) -> Fraction | None:
     return -size if match[1] == "-" else size
 
 
+def check_point(text: str) -> None:
+    """Refuse "1.000" where a whole number is needed, as much of the world writes a thousand so."""
+    if _THOUSANDS.fullmatch(text.replace(".", ",")):
+        raise ScenarioError(f"the point in {shown(text)} could mark thousands or decimals. Write only the digits.")
+
+
 def read_number(value: object, wanted: str = "a number") -> Fraction:
     """A number such as 3, "3/2" or "4,5"."""
     number = as_number(tidy(value, wanted))
@@ -89,8 +101,7 @@ def read_whole(value: object, low: int, high: int) -> int:
     number = read_number(value, wanted)
     if number.denominator != 1:
         raise ScenarioError(f"expected {wanted}, not {shown(value)}.")
-    if isinstance(value, str) and _THOUSANDS.fullmatch(value.strip().replace(".", ",")):
-        raise ScenarioError(f"the point in {shown(value)} could mark thousands or decimals. Write only the digits.")
+    check_point(tidy(value, wanted))
     if not low <= number <= high:
         raise ScenarioError(f"{shown(value)} is past the limit: expected {wanted}.")
     return int(number)

@@ -94,7 +94,7 @@ def read_metric(name: str, question: object, columns: Mapping[str, Column], cloc
         raise ScenarioError(f"cannot read {shown(question)}. Expected one question: {_WANTED}.")
     column = columns[read_word(match[1], columns, "a column of this scenario")]
     comparison, value = match[2] or "==", (match[3] or "").strip("\"' ")
-    if not value and column.kind not in ("flag", "maybe"):
+    if not value and (match[2] or column.kind not in ("flag", "maybe")):
         raise ScenarioError(f"{shown(question)} needs a comparison and a value. Expected {_WANTED}.")
     if column.kind in ("flag", "maybe", "word") and comparison not in ("==", "=", "!="):
         raise ScenarioError(f"{column.name} is not a number, so compare it with == or !=.")

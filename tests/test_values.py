@@ -1,0 +1,263 @@
+"""Dice, durations, shares, percentages, formulas and questions, as people write them."""
+
+import math
+import re
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+import sim
+from sim.dice.durations import Clock, read_duration
+from sim.dice.formulas import as_chance, read_formula, read_percent_formula
+from sim.dice.notation import read_amount, read_dice
+from sim.dice.numbers import read_flag, read_percent, read_share, read_whole, read_word
+
+NAMES = ("base", "defender.")
+
+
+def refused(cause):
+    return pytest.raises(sim.ScenarioError, match=re.escape(cause))
+
+
+def odds(dice):
+    return dict(zip(dice.totals, dice.chances, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "sides", "total"),
+    [
+        (6, [], lambda: 6),
+        (" 6 ", [], lambda: 6),
+        (6.0, [], lambda: 6),
+        ("2d6", [6, 6], lambda a, b: a + b),
+        ("1D8 + 1", [8], lambda a: a + 1),
+        ("d%", [100], lambda a: a),
+        ("1d8−1", [8], lambda a: a - 1),
+        ("1d8\u00a0–\u00a01", [8], lambda a: a - 1),
+        ("1d6+1d4", [6, 4], lambda a, b: a + b),
+        ("10-1d6", [6], lambda a: 10 - a),
+        ("3d6kl2", [6, 6, 6], lambda *dice: sum(sorted(dice)[:2])),
+        ("2d20kh1", [20, 20], max),
+        ("4d6kh3", [6, 6, 6, 6], lambda *dice: sum(dice) - min(dice)),
+        ("5d3kh2", [3] * 5, lambda *dice: sum(sorted(dice)[3:])),
+        ("1d4-2d6kh1", [4, 6, 6], lambda a, b, c: a - max(b, c)),
+        ("3d1", [], lambda: 3),
+    ],
+)
+def test_dice_match_a_count_of_every_roll(text, sides, total):
+    counts = Counter(total(*roll) for roll in product(*(range(1, most + 1) for most in sides)))
+    assert odds(read_dice(text)) == pytest.approx({value: n / math.prod(sides) for value, n in counts.items()})
+
+
+def test_damage_is_never_below_0():
+    assert odds(read_amount("1d4-2")) == {0: 0.5, 1: 0.25, 2: 0.25}
+    with refused("below 0"):
+        read_amount(-3)
+
+
+@pytest.mark.parametrize(
+    "text", ["4d6 drop", "2d6x10", "2d6+", "2 d 6", "1 0", "d", "", "0d6", "1d0", "2d6kh3", "1d6!", 1.5, True, [6]]
+)
+def test_dice_are_read_whole_or_refused(text):
+    with pytest.raises(sim.ScenarioError):
+        read_dice(text)
+
+
+@pytest.mark.parametrize("text", ["2-12", "8–1"])
+def test_a_range_is_not_taken_for_a_subtraction(text):
+    with refused("looks like a range"):
+        read_dice(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "rounds"),
+    [
+        (7, {7: 1}),
+        ("1 Turn", {10: 1}),
+        ("90 min", {90: 1}),
+        ("90min.", {90: 1}),
+        ("1.5 h", {90: 1}),
+        ("1,5 hours", {90: 1}),
+        ("1/2 day", {720: 1}),
+        ("2 weeks", {20_160: 1}),
+        ("61 seconds", {2: 1}),
+        ("1d2 hours", {60: 0.5, 120: 0.5}),
+        ("1d2+1 turns", {20: 0.5, 30: 0.5}),
+        ("1d4-3", {0: 0.75, 1: 0.25}),
+        ("1d4+58 s", {1: 0.5, 2: 0.5}),  # rolled, converted, and only then rounded up
+    ],
+)
+def test_durations(text, rounds):
+    assert odds(Clock().rounds(read_duration(text))) == rounds
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("2 huors", 'Did you mean "hours"?'),
+        ("10 m", "not a unit of time"),
+        ("1 hour 30 min", "Use one unit"),
+        ("1h30", "Use one unit"),
+        ("1:30", "cannot read"),
+        ("1 1/2 hours", "cannot read"),
+        ("2-12 rounds", "looks like a range"),
+        ("-5 rounds", "below 0"),
+        ("1,440 rounds", "thousands or decimals"),
+        ("hours", "expected a duration"),
+    ],
+)
+def test_bad_durations(text, cause):
+    with refused(cause):
+        read_duration(text)
+
+
+@pytest.mark.parametrize("text", ["25%", "25 %", "1/4", "1 / 4", 0.25, "0.25", "0,25", ".25", "25,0%"])
+def test_shares(text):
+    assert read_share(text) == Fraction(1, 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(25, 'Did you mean "25%"?'), ("101%", "between"), ("5/4", "between"), (-0.1, "between"), ("1/0", "by zero")],
+)
+def test_bad_shares(text, cause):
+    with refused(cause):
+        read_share(text)
+
+
+@pytest.mark.parametrize(("text", "percent"), [(40, 40), ("40%", 40), ("4,5", 4.5), (4.5, 4.5), ("0.5%", 0.5), (1, 1)])
+def test_percentages(text, percent):
+    assert read_percent(text) == read_percent_formula(text, NAMES).value({}) == percent
+
+
+@pytest.mark.parametrize("text", [0.4, "0.4", "0,4", "2/5"])
+def test_a_bare_fraction_is_ambiguous_as_a_percentage(text):
+    with refused('Write "40%" or "0.4%"'):
+        read_percent(text)
+    with refused("ambiguous"):
+        read_percent_formula(text, NAMES)
+
+
+@pytest.mark.parametrize(("base", "chance"), [(-5, 0), (3, 0.045), (70, 1)])
+def test_a_percentage_formula_is_clamped_and_keeps_its_fractions(base, chance):
+    assert as_chance(read_percent_formula("base * 1.5", NAMES).value({"base": base})) == chance
+
+
+@pytest.mark.parametrize(("text", "number"), [(14, 14), ("14", 14), (14.0, 14), ("14,0", 14), ("+2", 2), ("−3", -3)])
+def test_whole_numbers(text, number):
+    assert read_whole(text, -2000, 2000) == number
+
+
+@pytest.mark.parametrize("text", [14.5, True, "", "1 4", "1e3", math.nan, math.inf, "1,000", "1.000"])
+def test_what_may_not_be_the_whole_number_that_it_seems_is_refused(text):
+    with pytest.raises(sim.ScenarioError):
+        read_whole(text, -2000, 2000)
+    with pytest.raises(sim.ScenarioError):
+        read_dice(text)
+
+
+def test_flags():
+    assert [read_flag(word) for word in (True, "Yes", "TRUE", 1, False, " no ", 0)] == [True] * 4 + [False] * 3
+    with refused("Choose from: true, false"):
+        read_flag(-1)
+
+
+@pytest.mark.parametrize("text", ["Ten-Point Must", "ten point  must ", "ten_point_must", "ten–point\u00a0must"])
+def test_words_ignore_case_spacing_and_the_kind_of_dash(text):
+    assert read_word(text, ["damage", "ten-point must"]) == "ten-point must"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("base + Defender.Con * 2", 35),
+        ("(base − 1) × 2 ÷ 8", Fraction(3, 2)),
+        ("base / 3 * 3", 7),
+        ("-base // 2", -4),
+        ("0.1 + 0.2 == 0.3", 1),
+        (16.9, Fraction(169, 10)),
+        ("4,5", Fraction(9, 2)),
+        ("min(base, 3) + max(1, 2, base)", 10),
+        ("10 if 5 < base <= 7 and not defender.con ≥ 15 else 20", 10),
+        ("10 if base < 7 or defender.con != 14 else 20", 20),
+        ("0 if base == 7 else 1 / (base - 7)", 0),
+    ],
+)
+def test_formulas_are_worked_out_in_exact_fractions(text, value):
+    assert read_formula(text, NAMES).value({"base": 7, "defender.con": 14}) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("bsae + 1", 'Did you mean "base"?'),
+        ("attacker.con", "cannot see"),
+        ("base + 1d4", "a formula cannot roll"),
+        ("base + 5%", "has a % in it"),
+        ("base * 0,5", "formulas do not have"),
+        ("max(1, base * 0,5)", "decimal comma"),
+        ("base ** 2", "formulas do not have"),
+        ("base ^ 2", "cannot read"),
+        ("base +", "cannot read"),
+        ("base # halved", "cannot read"),
+        ("2base", "cannot read"),
+        ("abs(base)", "formulas do not have"),
+        ("max(base)", "formulas do not have"),
+        ("defender.con.real", "formulas do not have"),
+    ],
+)
+def test_a_formula_is_checked_when_it_is_read(text, cause):
+    with refused(cause):
+        read_formula(text, NAMES)
+
+
+def test_a_division_by_zero_names_its_inputs():
+    with refused("divides by zero when base = 7, defender.con = 14"):
+        read_formula("base / (defender.con - 14)", NAMES).value({"base": 7, "defender.con": 14})
+
+
+@pytest.fixture(scope="module")
+def knocked_out():
+    """Out for 2d6 rounds, and nothing else."""
+    return sim.odds({"fighters": {"A": {"hp": 10, "system_shock": 100, "knocked_out": True}}})
+
+
+@pytest.mark.parametrize(
+    ("question", "in_36"),
+    [
+        ("wake <= 4", 6),
+        ("wake < 4 rounds", 3),
+        ("Wake ≥ 1 turn", 6),
+        ("wake>10 minutes", 3),
+        ("wake = 7", 6),
+        ("wake != 7", 30),
+        ("wake <= 150 seconds", 1),  # a limit is not rounded up, as a timer is
+        ("wake == never", 0),
+        ("normal > −1", 36),
+        ("knocked_out", 36),
+        ("shock made == no", 0),
+    ],
+)
+def test_questions(knocked_out, question, in_36):
+    assert knocked_out.chance(question) == pytest.approx(in_36 / 36)
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        ("waek <= 4", 'Did you mean "wake"?'),
+        ("wake", "needs a comparison"),
+        ('dead == ""', "needs a comparison"),
+        ("wake > 2 and wake < 5", "Expected one question"),
+        ("wake > 2 or dead", "expected a duration"),
+        ("wake <= 2d6", "has dice in it"),
+        ("normal <= 3 rounds", "expected a number"),
+        ("dead > 0", "not a number"),
+        ("result == win", "not a column"),
+    ],
+)
+def test_bad_questions(knocked_out, question, cause):
+    with refused(cause):
+        knocked_out.chance(question)
