@@ -159,4 +159,4 @@ class _Course:
 
 
 def _plain(wound: Wound, dawn: int) -> Wound:
-    return Wound(wound.left) if wound.heals_from <= dawn or not (wound.left or wound.against) else wound
+    return Wound(wound.left) if wound.heals_from <= dawn or not wound.left else wound

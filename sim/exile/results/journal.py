@@ -92,7 +92,7 @@ class Journal:
         """A test against infection."""
         roll, bonus = self.dice.totals[TEST, which_test(place, day)], him.sheet.test_bonus
         text = f"Wound {place + 1} is undressed. The test rolls {roll}"
-        text += f" {'+' if bonus > 0 else '-'} {say_number(abs(bonus), 2)}" if bonus else ""
+        text += f" {'+' if bonus > 0 else '-'} {say_number(abs(float(bonus)), 2)}" if bonus else ""
         text += f" against {him.state.wounds[place].against}: "
         text += f"it is infected. {self._clears(festering)}" if festering else "it stays clean."
         self._note(him, him.state, "infected" if festering else "test", text)

@@ -33,8 +33,8 @@ def _infect(rules: Rules, wound: Wound, place: int, dice: Roller) -> Wound:
 
 
 def is_tested(rules: Rules, sheet: Sheet, wound: Wound, day: int) -> bool:
-    """Whether a wound is tested at the end of a day: it must have gone undressed for all of it."""
-    return wound.against > 0 and day <= sheet.last_day and day * rules.day <= wound.heals_from
+    """Whether a wound is tested at the end of a day: it must have gone open and undressed for all of it."""
+    return wound.against > 0 and wound.left > 0 and day <= sheet.last_day and day * rules.day <= wound.heals_from
 
 
 def which_test(place: int, day: int) -> int:

@@ -35,7 +35,7 @@ from sim.scenario.fields import (
     whole,
 )
 
-_FASTEST_BLEED = 100  # keeps ten years of it inside the 32 bits of the body column
+_FASTEST_BLEED = 100
 
 Rate = Annotated[Formula, formula("con")]
 

@@ -16,6 +16,7 @@ from sim.scenario.data import dotted
 from sim.scenario.family import Plan
 
 _EVENT_SECONDS = 1.5e-5
+_MOST_BLED = 2_000_000_000  # the body column has 32 bits
 
 
 def prepare(file: ExileFile) -> Plan:
@@ -37,7 +38,7 @@ def prepare(file: ExileFile) -> Plan:
     for name, who in file.fighters.items():
         key, injuries = dotted(("fighters", name)), []
         for place, wound in enumerate(who.wounds):
-            tended = wound.tended and timed(f"{key}.wounds.{place}.tended", wound.tended)
+            tended = timed(f"{key}.wounds.{place}.tended", wound.tended) if wound.tended else None
             tended = tended if wound.kind in OPEN or rules.body.blunt_needs_care else faces.add(fixed(0))
             damage = faces.add(wound.damage)
             injuries.append(Injury(wound.kind, wound.kind in OPEN, damage, tended, float(wound.infected)))
@@ -56,6 +57,10 @@ def prepare(file: ExileFile) -> Plan:
             spent, closes = (faces.add(who.fatigue_spent), faces.add(who.magic_spent)), [at * hour for at in closes]
             sheets.append(Sheet(who.body, *spent, injuries, bonus, hours, closes, days, parts, doses))
     test, clears = faces.add(rules.infection.test), timed("rules.infection.clears", rules.infection.clears)
+    latest = max((faces_of(faces, dose.at)[-1].total for sheet in sheets for dose in sheet.doses), default=0)
+    if latest * rules.death.bleed > _MOST_BLED:
+        cause = f"by the last healing a corpse could bleed past the limit of {_MOST_BLED:,} points. Lower this."
+        faults.append(Fault(cause, "rules.death.bleed"))
     faults.check()
     bleed = rules.death.bleed if rules.death.bleed.denominator > 1 else int(rules.death.bleed)
     shared = Rules(hour, day, test, clears, bleed, rules.magic.repaid_first, rules.magic.tends_wounds, list(faces))
@@ -81,7 +86,7 @@ def _plan(file: ExileFile, clock: Clock, tables: Tables) -> Plan:
         cost=(steps + usual) * _EVENT_SECONDS,
         worst_cost=(steps + most) * _EVENT_SECONDS,
         tables=tables,
-        notes=(*_assumptions(file, tables), *_idle_keys(file)),
+        notes=(*_assumptions(file, tables), *_idle_keys(file), *_bare_times(file)),
     )
 
 
@@ -110,3 +115,16 @@ def _idle_keys(file: ExileFile) -> Iterator[str]:
         tended = any(wound.kind not in OPEN and "tended" in wound.model_fields_set for wound in who.wounds)
         if tended and not file.rules.body.blunt_needs_care:
             yield f"{name}'s blunt wound heals whether it is tended or not, without rules.body.blunt_needs_care."
+
+
+def _bare_times(file: ExileFile) -> Iterator[str]:
+    """Wounds go by days, so a time with no unit, which is in turns, is seldom what was meant."""
+    times = {"rules.infection.clears": file.rules.infection.clears} | {
+        dotted(("fighters", name, "wounds", place, "tended")): wound.tended
+        for name, who in file.fighters.items()
+        for place, wound in enumerate(who.wounds)
+        if wound.tended
+    }
+    for key, time in times.items():
+        if time.is_bare and time.dice.totals[-1]:
+            yield f'{key} has no unit, so it is in turns of the game. For days, write "{time.text} days".'

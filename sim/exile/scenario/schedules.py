@@ -33,7 +33,7 @@ def _ends(key: str, lengths: list[Duration | None], clock: Clock, unit: int, wor
                 raise ScenarioError(f'only the last entry may leave this out. Add for = "3 {word}" or the like.')
             count = Fraction(OPEN_ENDED) if length is None else clock.seconds(length) / unit
             if length and count.denominator != 1:
-                bare = " (with no unit, it is turns of the game)" * (not length.text[-1].isalpha())
+                bare = " (with no unit, it is turns of the game)" * length.is_bare
                 raise ScenarioError(f'{shown(length.text)} is not whole {word}{bare}. Write it like "3 {word}".')
             ends.append(ends[-1] + int(count))
     if ends[-1] * unit > LONGEST:
