@@ -57,11 +57,20 @@ def merged(under: object, over: object) -> Any:
     """One table laid over another. A list, like any other value, is replaced whole."""
     if not isinstance(under, dict) or not isinstance(over, dict):
         return under if over is None else over
-    result = dict(under)
+    result, spelt = dict(under), {fold(key): key for key in under}
     for key, value in over.items():
-        own = key if key in under else find(key, under) or key
+        own = spelt.get(fold(key), key)
         result[own] = merged(under.get(own), value)
     return result
+
+
+def texts(value: object) -> Iterator[str]:
+    """Each piece of text among the values of nested tables and lists."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts(item)
 
 
 def leaves(table: Table, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:

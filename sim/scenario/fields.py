@@ -56,7 +56,8 @@ def percent_formula(*names: str) -> Reads:
 
 def key(description: str, default: object = ..., alias: str | None = None, check_default: bool = False) -> Any:
     """A key of a table, with its default as a user would write it."""
-    return Field(default, description=description, alias=alias, validate_default=check_default or default is not None)
+    options: dict[str, Any] = {"alias": alias, "validate_default": check_default or default is not None}
+    return Field(default, description=description, **options)
 
 
 def read_name(value: object) -> str:

@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from sim import limits
-from sim.errors import ScenarioError, located, shown
+from sim.errors import ScenarioError, shown
 from sim.scenario.data import Table, plain
 
 PACKAGE = Path(__file__).parent.parent
+_LONG_KEY = re.compile(r"""(?:^|[{,])[\s\[]*+(?:(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')\s*+\.\s*+){100}""")
 
 
 @cache
@@ -55,7 +56,7 @@ def parse_toml(text: str) -> Table:
     """TOML text as tables."""
     lines = re.split(r"\r\n?|\n", text)
     # The parser's time and memory grow with the square of a dotted key's length.
-    if any(re.match(r"""[\s\[]*(?:(?:[\w-]+|"[^"]*"|'[^']*')\s*\.\s*){100}""", line) for line in lines):
+    if any(_LONG_KEY.search(line) for line in lines if line.count(".") >= 100):
         raise ScenarioError(f"this is nested past the limit of {limits.NESTING} levels.")
     try:
         table: Table = plain(tomllib.loads("\n".join(lines)))
@@ -65,7 +66,7 @@ def parse_toml(text: str) -> Table:
         raise
     except ValueError as error:
         found = re.search(r"at line ([0-9]+)", str(error))
-        line = lines[int(found[1]) - 1 if found else -1].strip()
+        line = lines[int(found[1]) - 1 if found else -1].strip(" \t")
         raise ScenarioError(f"this is not valid TOML: {error}: {shown(line)}. {_toml_fix(str(error), line)}") from None
     return table
 
@@ -73,6 +74,10 @@ def parse_toml(text: str) -> Table:
 def _toml_fix(error: str, line: str) -> str:
     if re.search("[“”‘’]", line):
         return 'Use straight quotes ("), not curly ones.'
+    if re.search(r"=[^\"']*[\u2010-\u2014\u2212]", line):
+        return "Type a plain minus (-) in place of the pasted dash."
+    if re.search(r"[^\S \t]|[\u200b\ufeff]", line):
+        return "The line has a no-break space or another unseen character, as pasted text can. Type it again."
     if "overwrite" in error or "twice" in error:
         return "Give each key and each [table] once. Several healings are each headed [[healing]]."
     if line.startswith("["):
@@ -102,6 +107,8 @@ class Folder:
                 "Copy the rules or the chart into the scenario itself."
             )
         if name not in self.texts:
-            with located(file=name):
+            try:
                 self.texts[name] = read_text(self.path / name)
+            except ScenarioError as error:
+                raise ScenarioError(f"{name}: {error}") from None
         return self.texts[name]

@@ -5,10 +5,10 @@ from typing import Any
 
 from sim import limits
 from sim.dice.numbers import find, fold
-from sim.errors import ScenarioError, shown, suggest
-from sim.scenario.data import Table, get, plain
+from sim.errors import Faults, ScenarioError, shown, suggest
+from sim.scenario.data import Table, dotted, get, leaves, plain
 
-_SEGMENT = re.compile(r"""\s*"([^"]*)"\s*|\s*'([^']*)'\s*|([^.]+)""")
+_SEGMENT = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)')\s*(?![^.])|([^.]+)""")
 
 
 def changed(data: Table, rules: Table, path: object, value: object) -> Table:
@@ -18,6 +18,31 @@ def changed(data: Table, rules: Table, path: object, value: object) -> Table:
         keys = ["rules", *keys]
     result: Table = _set(data, {"rules": rules}, keys, plain(value), named=False, top=True)
     return result
+
+
+def is_about_rules(path: str, rules: Table) -> bool:
+    """Whether a path changes the ruleset or a rule."""
+    return find(_split(path)[0], ("ruleset", "rules", *rules)) is not None
+
+
+def variant_paths(changes: Table, data: Table) -> Table:
+    """A `[variants.NAME]` table as values by path. A top key may itself be a path, such as "fighters.*.hp"."""
+    faults, paths, seen = Faults(), [], set()
+    for keys, value in leaves(changes):
+        path = f"{keys[0]}.{dotted(keys[1:])}".rstrip(".")
+        with faults.at(path):
+            parts = _split(path)
+            if (folded := tuple(map(fold, parts))) in seen:
+                raise ScenarioError("this variant sets the value twice. Keep one.")
+            if folded[0] == "variants":
+                raise ScenarioError("a variant cannot have variants of its own. Give each a [variants.NAME].")
+            if value == {} and get(data, *parts):
+                raise ScenarioError("an empty table could mean no change, or to empty it. Give each key its new value.")
+            seen.add(folded)
+            paths.append((len(parts), -parts.count("*"), path, value))
+    faults.check()
+    # TOML keeps no order among keys, so the broader change goes first and the narrower one wins.
+    return {path: value for *_, path, value in sorted(paths, key=lambda change: change[:2])}
 
 
 def _split(path: object) -> list[str]:
@@ -35,8 +60,12 @@ def _set(node: Any, inherited: Any, keys: list[str], value: object, named: bool,
         if value is None and inherited is None:
             return None
         node = inherited if isinstance(inherited, list) else {}
+    if isinstance(node, str) and isinstance(inherited, list):
+        node = inherited  # the rows of a chart that was given as a file's name
     if isinstance(node, list):
         return _set_entry(node, keys, value)
+    if inherited is None and not named and _is_entry(keys[0], node):
+        return _set_entry([] if node == {} else [node], keys, value)
     if not isinstance(node, dict):
         raise ScenarioError(f"the value before {shown(keys[0])} is {shown(node)}, which has no parts to set.")
     if keys[0] == "*":
@@ -47,14 +76,17 @@ def _set(node: Any, inherited: Any, keys: list[str], value: object, named: bool,
         target, rest = _key(node, inherited, keys)
         if named and rest and target not in node:
             raise ScenarioError(f"there is no fighter called {shown(target)}. {suggest(target, node)}")
-        if not node and inherited is None and re.fullmatch("[0-9]+", target):
-            return _set_entry([], keys, value)
         targets = [target]
     result = dict(node)
     for target in targets:
         own = find(target, node) or target
         result[own] = _set(node.get(own), get(inherited, own), rest, value, named=top and fold(own) == "fighters")
     return {key: item for key, item in result.items() if item is not None}
+
+
+def _is_entry(key: str, node: object) -> bool:
+    """A list may be left out, or written as its one entry, and a path still counts into it."""
+    return bool(re.fullmatch("[0-9]+", key.strip())) and get(node, key) is None
 
 
 def _key(node: Table, inherited: Any, keys: list[str]) -> tuple[str, list[str]]:

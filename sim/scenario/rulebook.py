@@ -30,6 +30,12 @@ class Rulebook:
         """The rules as the built-in ruleset has them."""
         return _built_in(self.ruleset)
 
+    @property
+    def sources(self) -> tuple[str, list[str], dict[str, str]]:
+        """Where the rules come from: the built-in ruleset, the rules files and each chart's file."""
+        charts = {style: file for style, (file, _) in self.charts.items()}
+        return self.ruleset, [file for file, _ in self.layers], charts
+
     @cached_property
     def house(self) -> Table:
         """Everything laid over the built-in ruleset."""
@@ -73,7 +79,9 @@ def open_rulebook(scenario: Table, folder: Folder) -> Rulebook:
         if isinstance(name, str) and (ruleset := find(name.replace("'", "").replace("’", ""), rulesets())):
             break
         with located("ruleset", file):
-            chain.append(_rules_file(name, [file for file, _ in chain], folder))
+            below = _next_file(name, [file for file, _ in chain])
+            text = folder.read(below)
+        chain.append((below, _rules_file(below, text)))
     charts: dict[str, tuple[str, list[int]]] = {}
     layers = [(file, _own_rules(file, data, folder, charts)) for file, data in reversed(chain)]
     return Rulebook(ruleset, tuple(layers), charts)
@@ -83,7 +91,7 @@ def _beside(file: str, name: str) -> str:
     return os.path.normpath(os.path.join(os.path.dirname(file), name.strip()))  # noqa: PTH118, PTH120
 
 
-def _rules_file(name: object, chain: list[str], folder: Folder) -> tuple[str, Table]:
+def _next_file(name: object, chain: list[str]) -> str:
     if not isinstance(name, str) or not name.strip().lower().endswith(".toml"):
         fix = suggest(shown(name).strip('"'), rulesets())
         raise ScenarioError(f"{shown(name)} is not a ruleset. {fix} The name of a rules file ends in .toml.")
@@ -92,7 +100,10 @@ def _rules_file(name: object, chain: list[str], folder: Folder) -> tuple[str, Ta
         raise ScenarioError(f"rules files build on each other in a circle: {' -> '.join([*chain[1:], file])}.")
     if len(chain) > limits.RULES_FILES:
         raise ScenarioError(f"this is past the limit of {limits.RULES_FILES} rules files in a chain.")
-    text = folder.read(file)
+    return file
+
+
+def _rules_file(file: str, text: str) -> Table:
     with located(file=file):
         data = parse_toml(text)
     Faults(
@@ -100,7 +111,7 @@ def _rules_file(name: object, chain: list[str], folder: Folder) -> tuple[str, Ta
         for key in data
         if not find(key, _RULES_FILE_KEYS)
     ).check()
-    return file, data
+    return data
 
 
 def _own_rules(file: str, data: Table, folder: Folder, charts: dict[str, tuple[str, list[int]]]) -> Table:

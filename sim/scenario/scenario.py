@@ -8,14 +8,16 @@ from typing import Any
 
 import tomli_w
 
+from sim import limits
 from sim.dice.durations import Clock
+from sim.dice.notation import rough_outcomes
 from sim.dice.numbers import find, fold, read_word
 from sim.errors import Fault, Faults, ScenarioError, located, shown
 from sim.scenario.columns import Column, Metric, read_metric
-from sim.scenario.data import Table, dotted, get, leaves, plain
+from sim.scenario.data import Table, dotted, get, leaves, plain, texts
 from sim.scenario.family import Family, Plan, family_of
 from sim.scenario.files import Folder
-from sim.scenario.paths import changed
+from sim.scenario.paths import changed, is_about_rules, variant_paths
 from sim.scenario.rulebook import Rulebook, open_rulebook
 from sim.scenario.validation import validated
 
@@ -49,23 +51,31 @@ class Scenario:
         """The scenario's own `[variants.NAME]`, each as a scenario."""
         faults, variants = Faults(), {}
         for name, changes in (get(self._data, "variants") or {}).items():
-            # A top key may itself be a path, such as "fighters.*.hp".
-            paths = {f"{keys[0]}.{dotted(keys[1:])}".rstrip("."): value for keys, value in leaves(changes)}
             try:
-                variants[name] = self.replace({"variants": None, **paths})
+                variants[name] = self._variant(changes)
             except ScenarioError as error:
-                faults.extend(replace(fault, key=f"variants.{name}.{fault.key}".rstrip(".")) for fault in error.faults)
+                key = dotted(("variants", name))
+                faults.extend(
+                    Fault(fault.cause, f"{key}.{fault.key}".rstrip("."), fault.file or self.name)
+                    for fault in error.faults
+                )
         faults.check()
         return variants
+
+    def _variant(self, changes: Table) -> "Scenario":
+        return self.replace({"variants": None, **variant_paths(changes, self._data)})
 
     def replace(self, changes: Mapping[str, object]) -> "Scenario":
         """A copy with values changed by dotted path, such as `{"fighters.Cassius.con": 9}`. None removes a value."""
         faults, data = Faults(), self._data
         if not isinstance(changes, Mapping):
             raise ScenarioError(f'changes are a dict such as {{"fighters.Cassius.con": 9}}, not {shown(changes)}.')
-        for path, value in changes.items():
+        rules = self.rulebook.rules
+        # A new ruleset goes first, as a path into a chart copies the chart that is in force.
+        for path, value in sorted(changes.items(), key=lambda change: fold(str(change[0])) != "ruleset"):
             with faults.at(str(path), self.name):
-                data = changed(data, self.rulebook.rules, path, value)
+                data = changed(data, rules, path, value)
+                rules = open_rulebook(data, self._folder).rules if fold(str(path)) == "ruleset" else rules
         with faults.at():
             scenario = build(data, self.name, self._folder)
         faults.check()
@@ -74,9 +84,24 @@ class Scenario:
     def to_dict(self) -> dict[str, Any]:
         """The scenario as plain data that `sim.load` accepts, with its rules files and charts folded in."""
         own = {fold(key): value for key, value in self._data.items()}
-        whole = {"title": self.title, "ruleset": self.rulebook.ruleset, "rules": self.rulebook.house}
+        whole: Table = {"title": self.title, "ruleset": self.rulebook.ruleset, "rules": self.rulebook.house}
         whole |= {key: value for key, value in own.items() if key not in whole}
+        if self._folder.texts and "variants" in whole:
+            whole["variants"] = {name: self._without_files(changes) for name, changes in whole["variants"].items()}
         return copy.deepcopy({key: value for key, value in whole.items() if value or key == "bout"})
+
+    def _without_files(self, changes: Table) -> Table:
+        """A variant that gives the same rules once the scenario's files are folded in, and names none of its own."""
+        try:
+            theirs, paths = self._variant(changes).rulebook, variant_paths(changes, self._data)
+        except ScenarioError:
+            return changes  # `replace` can leave a variant behind, and `variants` is what reports that
+        if theirs.sources == self.rulebook.sources:
+            return changes
+        undone = {dotted(("rules", *keys)): get(theirs.rules, *keys) for keys, _ in leaves(self.rulebook.house)}
+        rules = undone | {dotted(("rules", *keys)): get(theirs.rules, *keys) for keys, _ in leaves(theirs.house)}
+        kept = {path: value for path, value in paths.items() if not is_about_rules(path, theirs.rules)}
+        return {"ruleset": theirs.ruleset, **kept} | {path: value for path, value in rules.items() if value is not None}
 
     def to_toml(self) -> str:
         """The scenario as the text of one file that needs no others."""
@@ -121,6 +146,7 @@ def build(source: object, name: str, folder: Folder) -> Scenario:
         rulebook = open_rulebook(data, folder)
         family, faults = family_of(rulebook.ruleset), Faults()
         whole = {key: value for key, value in data.items() if fold(key) != "rules"} | {"rules": rulebook.rules}
+        _check_all_dice(whole)
         columns, clock = family.columns, Clock()
         with faults.at():
             file = validated(family.model, whole, rulebook.locate)
@@ -138,6 +164,15 @@ def build(source: object, name: str, folder: Folder) -> Scenario:
         ).check()
         plan = replace(plan, metrics={**plan.metrics, **own}, own=tuple(own))
         return Scenario(name, file.title or name.removesuffix(".toml") or "Untitled", plan, rulebook, data, folder)
+
+
+def _check_all_dice(whole: Table) -> None:
+    """Values that are each within their limits could still fill the memory together."""
+    played = [value for key, value in whole.items() if fold(key) != "variants"]
+    if sum(rough_outcomes(text) for text in texts(played) if len(text) <= limits.TEXT) > limits.ALL_OUTCOMES:
+        raise ScenarioError(
+            f"its dice together are past the limit of {limits.ALL_OUTCOMES:,} outcomes. Use fewer dice or smaller ones."
+        )
 
 
 def _prepared(family: Family, file: object, rulebook: Rulebook) -> Plan:

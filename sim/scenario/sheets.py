@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 
 from sim.dice.numbers import fold
@@ -19,10 +21,18 @@ def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]
     start, separator = min(((line, separator) for line, separator in readings if line), default=(0, ""))
     if not start:
         raise ScenarioError(f"no header row was found. It needs the columns {', '.join(required)}.")
-    (_, header), *rows = [(line, cells) for line, cells in _rows(text, separator, strict=True) if line >= start]
-    faults = Faults()
-    names = [fold(name) for name in header if name]
-    if twice := next((name for name in names if names.count(name) > 1), None):
+    every = dict(_rows(text, separator, strict=True))
+    (_, header), *rows = [(line, cells) for line, cells in every.items() if line >= start]
+    needed = [place for place, name in enumerate(header) if fold(name) in required]
+    faults = Faults(
+        Fault(
+            f"this looks like a row of the table, but is above the header. Move it below line {start}.", f"line {line}"
+        )
+        for line, cells in every.items()
+        if line < start and _is_data(cells, needed)
+    )
+    names = Counter(fold(name) for name in header if name)
+    if twice := next((name for name, count in names.items() if count > 1), None):
         faults.append(Fault(f"the column {shown(twice)} is there twice. Keep one.", f"line {start}"))
     sheet = {}
     for line, cells in rows:
@@ -35,6 +45,12 @@ def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]
             sheet[line] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
     faults.check()
     return sheet
+
+
+def _is_data(cells: list[str], needed: list[int]) -> bool:
+    """Sorting a sheet can move its header down. A title, unlike a row, leaves columns empty or has no numbers."""
+    filled = all(any(cells[place : place + 1]) for place in needed) and sum(map(bool, cells)) > 1
+    return filled and any(re.fullmatch(r"[0-9]{1,3}([.,][0-9]+)? ?%?|[0-9]*d[0-9].*", cell) for cell in cells)
 
 
 def _header_line(text: str, separator: str, required: Collection[str]) -> int:
