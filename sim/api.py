@@ -1,10 +1,42 @@
 """The public names, which `import sim` offers."""
 
 from sim.errors import ScenarioError
+from sim.results.export import to_csv
 from sim.results.result import Result
 from sim.results.running import odds, run
 from sim.results.story import Trace, trace
 from sim.scenario.loading import load, loads, scenarios
 from sim.scenario.scenario import Scenario
+from sim.scenario.schema import schema
+from sim.studies.compare import compare
+from sim.studies.pictures import plot
+from sim.studies.report import report
+from sim.studies.roster import Standings, roster
+from sim.studies.sweep import sweep
+from sim.studies.tables import show, wide
+from sim.studies.tune import Tuning, tune
 
-__all__ = ["Result", "Scenario", "ScenarioError", "Trace", "load", "loads", "odds", "run", "scenarios", "trace"]
+__all__ = [
+    "Result",
+    "Scenario",
+    "ScenarioError",
+    "Standings",
+    "Trace",
+    "Tuning",
+    "compare",
+    "load",
+    "loads",
+    "odds",
+    "plot",
+    "report",
+    "roster",
+    "run",
+    "scenarios",
+    "schema",
+    "show",
+    "sweep",
+    "to_csv",
+    "trace",
+    "tune",
+    "wide",
+]

@@ -34,6 +34,11 @@ Counts = dict[tuple[int, str], Spread]
 """By a fighter's place and a column's name."""
 
 
+def looked_up(counts: Counts, place: int, name: str) -> Spread:
+    """One distribution. Unlike a lambda, a partial of this can be pickled."""
+    return counts[place, name]
+
+
 def weighed(values: Any, weights: Any) -> Spread:
     """The distribution of values that each have a weight. NaN is left out."""
     values, weights = np.broadcast_arrays(np.asarray(values, float), np.asarray(weights, float))

@@ -47,10 +47,12 @@ def choose_engine(scenario: Scenario, trials: int, engine: str = "auto") -> str:
     return "compiled" if scenario.family.kernel and trials * scenario.plan.cost > loading else "simpy"
 
 
-def batches(plan: Plan, engine: str, trials: range) -> Iterator[range]:
-    """The trials in runs that are short in time and small in memory."""
-    cost = plan.worst_cost / _KERNEL_SPEEDUP if engine == "compiled" else plan.cost
-    size = max(1, min(2 * _BATCH_ROWS // max(2, len(plan.fighters)), int(_BATCH_SECONDS / cost)))
+def batches(plan: Plan, engine: str, trials: range, others: Iterable[Plan] = ()) -> Iterator[range]:
+    """The trials in runs that are short in time and small in memory. A run may play `others` too, one at a time."""
+    plans = [plan, *others]
+    cost = sum(each.worst_cost / _KERNEL_SPEEDUP if engine == "compiled" else each.cost for each in plans)
+    fighters = max(2, *(len(each.fighters) for each in plans))
+    size = max(1, min(2 * _BATCH_ROWS // fighters, int(_BATCH_SECONDS / cost)))
     return (trials[start : start + size] for start in range(0, len(trials), size))
 
 

@@ -1,15 +1,21 @@
 """A distribution as a d100 table, so that a game master can roll once."""
 
 import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from sim.dice.durations import Clock
 from sim.engines.counts import Spread
-from sim.results.wording import say_value
+from sim.results.page import Block, Grid, Heading
+from sim.results.wording import percent, say_value
 from sim.scenario.columns import Column
 
-ROUNDING = "An outcome too rare for a roll of its own is counted with the next."
+if TYPE_CHECKING:
+    from sim.results.result import Result
+
+ROUNDING = "An outcome too rare for a roll of its own is counted with a neighbour."
 
 
 def d100(spread: Spread, column: Column, clock: Clock) -> pd.DataFrame:
@@ -22,6 +28,21 @@ def d100(spread: Spread, column: Column, clock: Clock) -> pd.DataFrame:
             rows.append((roll, _outcome(value, column, clock)))
             low = high + 1
     return pd.DataFrame(rows, columns=["d100", "outcome"])
+
+
+def d100_blocks(result: "Result", column: str | None = None, fighters: Sequence[str] = ()) -> list[Block]:
+    """A table for each fighter to whom the column applies."""
+    described, blocks = result.scenario.column(column or result.scenario.plan.waiting), list[Block]()
+    for fighter in fighters or result.scenario.fighters[: 1 if described.shared else None]:
+        if (spread := result.spread(described.name, fighter)).total:
+            part = spread.total / (result.trial_count or 1)
+            when = f", in the {percent(part)} of cases where this applies" * (part < 1 - 1e-12)
+            rows = d100(spread, described, result.clock).to_numpy().tolist()
+            blocks += [
+                Heading(described.label if described.shared else fighter + when),
+                Grid(["d100", "Outcome"], rows),
+            ]
+    return [*blocks, ROUNDING] if blocks else []
 
 
 def _outcome(value: float, column: Column, clock: Clock) -> str:

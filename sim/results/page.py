@@ -18,7 +18,8 @@ _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<![^\W_])_
 
 STYLE = """
 .sim table { border-collapse: collapse; margin: .4em 0 .8em; table-layout: auto; font-variant-numeric: tabular-nums }
-.sim table th, .sim table td { padding: .2em .8em; text-align: left; vertical-align: top; border-bottom: 1px solid #8883 }
+.sim table th, .sim table td { padding: .2em .8em; text-align: left; vertical-align: top; border: 0 }
+.sim table th, .sim table td { border-bottom: 1px solid #8883 }
 .sim table th { border-bottom-color: #888 }
 .sim table td.bar { width: 16em; vertical-align: middle }
 .sim .bar div { height: .8em; background: #0072b2; print-color-adjust: exact }
@@ -51,7 +52,8 @@ class Grid:
         """With the bars drawn as characters."""
         if not self.bars:
             return self
-        drawn = ["█" * round(length * _BAR_CELLS) or "▏" * (length > 0) for length in self.lengths()]
+        eighths = [divmod(max(round(length * _BAR_CELLS * 8), length > 0), 8) for length in self.lengths()]
+        drawn = ["█" * whole + " ▏▎▍▌▋▊▉"[part].strip() for whole, part in eighths]
         return Grid([*self.header, ""], [[*row, bar] for row, bar in zip(self.rows, drawn, strict=True)])
 
 
@@ -137,6 +139,11 @@ def _print_grid(grid: Grid, console: Console) -> None:
     columns = list(zip(grid.header, *grid.rows, strict=True))
     widths = [max(map(cell_len, column)) for column in columns]
     fits = sum(widths) + 3 * len(widths) <= console.width
+    if not fits and not any(grid.header) and len(widths) == 2:  # a story: only its text can wrap
+        room = max(30, console.width - widths[0] - 5)
+        wrapped = ((when, textwrap.wrap(text, room, break_on_hyphens=False)) for when, text in grid.rows)
+        grid = Grid(grid.header, [[when * (not n), line] for when, lines in wrapped for n, line in enumerate(lines)])
+        fits = True
     if fits or not console.is_terminal or len(widths) > 6 or len(grid.rows) > 500:
         # Lines left whole read better in a file, and rich takes seconds over a long table.
         rows = [grid.header, ["─" * width if name else "" for name, width in zip(grid.header, widths, strict=True)]]

@@ -1,13 +1,14 @@
 """`run` and `odds`: from a scenario to a result."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 
 from sim import limits
 from sim.dice.numbers import read_share
-from sim.engines.counts import Counts, Spread, add_to, counted, rows_of
+from sim.engines.counts import Counts, Spread, add_to, counted, looked_up, rows_of
 from sim.engines.progress import Bar
 from sim.engines.sampling import batches, blank, choose_engine, choose_seed, choose_trials, count, play
 from sim.engines.workers import hire
@@ -64,7 +65,13 @@ def odds(scenario: Source) -> Result:
     """Work out a scenario's odds exactly, with no sampling. Raises ScenarioError if that would take over about 10 s."""
     scenario = load(scenario)
     with located(file=scenario.name):
-        return Result(scenario, "exact", scenario.family.odds(scenario.plan))
+        return Result(scenario, "exact", partial(_placed, scenario.name, scenario.family.odds(scenario.plan)))
+
+
+def _placed(file: str, source: Callable[[int, str], Spread], place: int, name: str) -> Spread:
+    """Columns are worked out when they are asked for, so a refusal can come late."""
+    with located(file=file):
+        return source(place, name)
 
 
 def check_rows(scenario: Scenario, trials: int) -> None:
@@ -123,11 +130,7 @@ def _streamed(
     scenario: Scenario, engine: str, seed: int, trials: int, workers: int | None, counts: Counts, *notes: str
 ) -> Result:
     table = partial(_replayed, scenario, engine, seed, trials, workers)
-    return Result(scenario, engine, partial(_looked_up, counts), seed, trials, table, notes)
-
-
-def _looked_up(counts: Counts, place: int, name: str) -> Spread:
-    return counts[place, name]
+    return Result(scenario, engine, partial(looked_up, counts), seed, trials, table, notes)
 
 
 def _replayed(scenario: Scenario, engine: str, seed: int, trials: int, workers: int | None) -> pd.DataFrame:

@@ -30,7 +30,7 @@ def by_fighter(corner: str, fighters: Sequence[str], rows: Sequence[Sequence[str
 
 def figures(result: "Result", names: Sequence[str], fighters: Sequence[str] = ()) -> list[Block]:
     """A table of metrics. One that ends in "?" is left out if it is 0, or does not apply, for everyone."""
-    scenario, rows = result.scenario, []
+    scenario, own, rows = result.scenario, result.scenario.plan.own, []
     fighters = fighters or scenario.fighters
     metrics = [scenario.plan.metrics[name if name in scenario.plan.metrics else name[:-1]] for name in names]
     if all(metric.column.shared for metric in metrics):
@@ -38,7 +38,7 @@ def figures(result: "Result", names: Sequence[str], fighters: Sequence[str] = ()
     for name, metric in zip(names, metrics, strict=True):
         found = [result.estimate(metric, fighter) for fighter in fighters]
         if name == metric.name or any(estimate.value > 0 for estimate in found):
-            label = metric.label if metric.name not in scenario.plan.own else f"{metric.name}: {metric.label}"
+            label = f"{metric.name}: " * (metric.name in own and metric.name != metric.label) + metric.label
             rows.append([label, *(say_estimate(each, metric.unit, result.clock, result.exact) for each in found)])
     return by_fighter("", [""] if all(metric.column.shared for metric in metrics) else fighters, rows)
 
@@ -49,11 +49,12 @@ def applies_to(result: "Result", column: str) -> list[str]:
 
 
 def by_time(result: "Result", column: str, fighters: Sequence[str]) -> list[Block]:
-    """The "awake by" table: the chance that a time has come, at each landmark where that changes."""
+    """The "awake by" table: the chance that a time has come, at the landmarks where that changes."""
     spreads = [result.spread(column, fighter) for fighter in fighters]
     latest = max((spread.values[np.isfinite(spread.values)].max(initial=0) for spread in spreads), default=0)
     rows, before = [], [0.0] * len(spreads)
-    for mark in result.clock.landmarks(latest):
+    times = sorted({time for spread in spreads for time in spread.values.tolist() if time <= latest})
+    for mark in times if len(times) <= _MOST_BARS else result.clock.landmarks(latest):
         seen = [float(spread.weights[spread.values <= mark].sum()) for spread in spreads]
         if seen != before:
             found = (share(count, spread.total, result.exact) for count, spread in zip(seen, spreads, strict=True))

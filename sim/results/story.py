@@ -80,7 +80,7 @@ class Trace(Shown):
         for (_, routine), group in groupby(events, lambda event: (event.event, event.routine)):
             run = list(group)
             if routine and len(run) > 2:
-                lines.append([f"{say(run[0].round)} to {say(run[-1].round)}", f"{len(run)} times: {run[-1].text}"])
+                lines.append([f"{say(run[0].round)} to {say(run[-1].round)}", f"In {len(run)} steps: {run[-1].text}"])
                 last = -1
                 continue
             for event in run:
@@ -111,7 +111,7 @@ class Trace(Shown):
                 for event in marked:
                     spot, colour = (event.round, event.hp or 0), pen(place)["color"]
                     ax.plot(*spot, "o", color=colour)
-                    ax.annotate(event.event, spot, (0, 7), textcoords="offset points", ha="right", color=colour)
+                    ax.annotate(event.event, spot, (0, -15), textcoords="offset points", ha="center", color=colour)
             ax.axhline(0, color=GREY, linewidth=1)
             if phase == BOUT:
                 ax.locator_params(axis="x", integer=True)

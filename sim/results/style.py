@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim.dice.durations import Clock
+from sim.dice.durations import DAY, Clock
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +28,7 @@ def pen(place: int) -> dict[str, Any]:
 
 
 def draw(panels: Sequence[Panel], title: str, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
-    """Draw the first panel on `ax`, or all of them on a figure (pyplot's, unless one is given). Gives the first Axes."""
+    """Draw the first panel on `ax`, or all of them on a figure (pyplot's, if none is given), and give the first."""
     from matplotlib.text import Text
 
     axes = [ax] if ax else _new_axes(len(panels), title, figure)
@@ -42,6 +42,15 @@ def draw(panels: Sequence[Panel], title: str, ax: "Axes | None" = None, figure: 
     return axes[0]
 
 
+def picture(plot: Callable[..., object], file: Any, kind: str) -> None:
+    """Save what `plot(figure=...)` draws. This keeps clear of pyplot, so it needs no screen and is safe on threads."""
+    from matplotlib.figure import Figure
+
+    figure = Figure()
+    plot(figure=figure)
+    figure.savefig(file, format=kind, dpi=130)
+
+
 def _new_axes(count: int, title: str, figure: "Figure | None") -> list["Axes"]:
     if figure is None:
         import matplotlib.pyplot as plt
@@ -49,7 +58,7 @@ def _new_axes(count: int, title: str, figure: "Figure | None") -> list["Axes"]:
         figure = plt.figure()
     columns = min(count, 2)
     rows = math.ceil(count / columns)
-    figure.set_size_inches(8 if columns == 1 else 12, 0.5 + 4 * rows)
+    figure.set_size_inches(8 if columns == 1 else 12, 0.5 + 4.2 * rows)
     figure.set_layout_engine("constrained")
     figure.suptitle(textwrap.fill(title, 70 if columns == 1 else 110), fontweight="bold")
     return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
@@ -63,11 +72,13 @@ def label(ax: "Axes", title: str, x: str = "", y: str = "") -> None:
 
 def legend(ax: "Axes", handles: Sequence[Any], names: Sequence[str], title: str | None = None) -> None:
     """A legend under the panel, where it covers nothing."""
+    from matplotlib.transforms import offset_copy
+
     names = [textwrap.shorten(name, 60, placeholder="…") if len(name) > 60 and " " in name else name for name in names]
-    columns = max(1, min(len(names), 64 // (max(map(len, names), default=0) + 6)))
-    ax.legend(
-        handles, names, title=title, frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=(0.5, -0.17)
-    )
+    columns = max(1, min(len(names), 72 // (max(map(len, names), default=0) + 6)))
+    below = offset_copy(ax.transAxes, ax.get_figure(root=True), y=-46 if ax.get_xlabel() else -20, units="points")
+    place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+    ax.legend(handles, names, title=title, frameon=False, ncols=columns, borderaxespad=0, **place)
 
 
 def percent_axis(axis: Any) -> None:
@@ -89,10 +100,10 @@ def time_axis(ax: "Axes", which: str, clock: Clock, earliest: float, latest: flo
     ticks: list[int] = []
     for mark in clock.landmarks(latest) if wide else _even_marks(clock, earliest, latest):
         at = float(forward(mark))
-        if low - room <= at <= high + room and (not ticks or at - forward(ticks[-1]) > (high - low) / 11):
+        if low - room <= at <= high + room and (not ticks or at - forward(ticks[-1]) > (high - low) / 9):
             ticks.append(mark)
     names = [clock.say(tick) if tick else "0" for tick in ticks]
-    axis.set_ticks(ticks, [name.replace(" ", "\n", 1) if which == "x" and len(name) > 6 else name for name in names])
+    axis.set_ticks(ticks, [textwrap.fill(name, 7 if which == "x" else 20) for name in names], fontsize=9.5)
     axis.set_ticks([], minor=True)
     if wide:
         axis.set_label_text(f"{axis.get_label_text()} (log scale)".strip())
@@ -100,4 +111,5 @@ def time_axis(ax: "Axes", which: str, clock: Clock, earliest: float, latest: flo
 
 def _even_marks(clock: Clock, earliest: float, latest: float) -> range:
     step = clock.landmarks(max(1.0, (latest - earliest) / 7))[-1]
+    step = max(step, day) if latest - earliest >= 2 * (day := int(DAY // clock.round)) else step
     return range(int(earliest // step) * step, int(latest) + step + 1, step)

@@ -59,12 +59,17 @@ def say_estimate(found: Estimate, unit: str, clock: Clock, exact: bool) -> str:
             return say(value, unit, clock)
         if ends[0].split()[1:] == ends[1].split()[1:] and len(ends[0].split()) == 2:
             return f"{say(value, unit, clock)} ({ends[0].split()[0]}–{ends[1].split()[0]})"
+        if math.isclose(high - value, value - low) and high - value < value / 4:
+            minutes = (high - value) * clock.round / 60
+            margin = f"{minutes:.2g} min" if unit == "time" and minutes < 60 else say(high - value, unit, clock)
+            return f"{say(value, unit, clock)} (± {margin})"
         return f"{say(value, unit, clock)} ({ends[0]} to {ends[1]})"
     if exact:
         return percent(value, 2) + (f" ({one_in(value)})" if 1e-13 < value < 0.01 else "")
     if value in (0, 1):
         bound = percent(high if value == 0 else low)
-        return bound if bound[0].isalpha() else f"{'under' if value == 0 else 'over'} {bound}"
+        bound = bound if bound[0].isalpha() else f"{'under' if value == 0 else 'over'} {bound}"
+        return f"{'none' if value == 0 else 'all'} seen ({bound})"
     places = 1 if high - low > 0.002 else 2 if high - low > 0.0002 else 3
     return f"{percent(value, places)} ({percent(low, places)[:-1]}–{percent(high, places)[:-1]})"
 

@@ -46,7 +46,7 @@ class Plan:
     """Lines to show under any figure from this scenario."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Family:
     """A game's rules. It is `FAMILY` in `sim/NAME/family.py`, beside a folder `rulesets`."""
 

@@ -16,14 +16,20 @@ Locate = Callable[[Keys], tuple[str, str]]
 """From a value's keys to the key and the file that a message should name."""
 
 _LONG_NAMES = {"hit_points": "hp", "armor_class": "ac", "armour_class": "ac", "ko": "knockout", "dmg": "damage"}
+_last_rules: dict[tuple[type, str], object] = {}
+"""Checking the rules is most of the cost of a scenario, and the points of a study mostly share theirs."""
 
 
 def validated(model: type[Model], data: Table, locate: Locate = lambda keys: (dotted(keys), "")) -> Model:
     """The data as the model, or a ScenarioError with every fault."""
+    key = model, repr(data["rules"])
     try:
-        return model.model_validate(data, context=data)
+        file = model.model_validate({**data, "rules": _last_rules.get(key, data["rules"])}, context=data)
     except ValidationError as error:
         raise ScenarioError(*(fault for found in error.errors() for fault in _faults(found, locate))) from None
+    _last_rules.clear()
+    _last_rules[key] = dict(file)["rules"]
+    return file
 
 
 def _faults(error: ErrorDetails, locate: Locate) -> Iterator[Fault]:

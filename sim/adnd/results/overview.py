@@ -25,8 +25,8 @@ def describe(result: Result) -> list[Block]:
     """The blocks of the page."""
     out, blocks = applies_to(result, "wake"), list[Block]()
     if result.scenario.plan.duel:
-        endings = ["by_knockout?", "by_damage?", "by_technical_knockout?", "went_distance?", "unfinished?"]
-        blocks += [Heading("Who wins"), *figures(result, ["win", "loss", "draw", "unconscious"])]
+        endings = ["by_knockout?", "by_damage?", "by_technical_knockout?", "went_distance?"]
+        blocks += [Heading("Who wins"), *figures(result, ["win", "loss", "draw", "unfinished?", "unconscious"])]
         blocks += [Heading("How it ends"), *figures(result, [*endings, "rounds_mean", "rounds_median"])]
         heading = "When the loser wakes, if he is left unconscious"
     else:
@@ -76,7 +76,7 @@ def _stoppages(result: Result, ax: "Axes") -> None:
     rest = float(chances[endings <= DECISION].sum())
     label(ax, "Stoppages, round by round" + f" ({percent(rest)} have none)" * (rest > 0), "Round", "Chance")
     ax.locator_params(axis="x", integer=True)
-    ax.set_xlim(0.4, last + 0.6)
+    ax.set(xlim=(0.4, last + 0.6), ylim=(0, below.max() * 1.08 or 1))
     percent_axis(ax.yaxis)
     legend(ax, handles, names)
 

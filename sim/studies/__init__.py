@@ -1,0 +1,1 @@
+"""Balancing questions: many scenarios, side by side."""

@@ -1,0 +1,216 @@
+"""`compare`: a baseline against its variants, on the same dice."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from sim import limits
+from sim.dice.numbers import find, fold, read_word
+from sim.engines.counts import Counts, add_to
+from sim.engines.progress import Bar
+from sim.engines.sampling import batches, choose_engine
+from sim.engines.workers import hire
+from sim.errors import Faults, ScenarioError, located, shown
+from sim.scenario.columns import Metric, read_metric
+from sim.scenario.fields import read_name
+from sim.scenario.loading import Source, load
+from sim.scenario.scenario import Scenario
+from sim.studies.about import BASELINE, About
+from sim.studies.measuring import Method, Point, figures, listed, measured, ready, saying, scale
+from sim.studies.paired import Joint, Side, count_pairs, gap, interval
+
+Variants = Mapping[str, Source] | Sequence[str] | str | None
+_ROUNDING = 1e-12  # exact odds that differ by less are the same odds, added up in another order
+_MOST_CURVES = 2
+
+
+class _Row(NamedTuple):
+    """One figure of a variant, and the baseline's that it is set against, if there is one."""
+
+    fighter: str
+    metric: Metric
+    side: Side
+    against: tuple[str, Metric] | None
+    against_side: Side | None
+
+
+def compare(
+    scenario: Source,
+    variants: Variants = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    *,
+    metrics: str | Sequence[str] | None = None,
+    exact: bool = False,
+    engine: str = "auto",
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """What some changes do to a scenario's odds.
+
+    `variants` maps each name to a scenario, a file, or changes by dotted path. It may instead list the names of the
+    scenario's own `[variants]`, which are all compared if it is left out.
+
+    The index is (variant, fighter, metric), starting with the rows of "baseline". The columns are `value`, its
+    `difference` from the baseline, and `difference_low` and `difference_high`: the 95% interval of that difference,
+    trial against trial on the same dice. `sim.show`, `sim.wide` and `sim.plot` present it. The other arguments are
+    as in `sim.sweep`.
+    """
+    baseline, asked = load(scenario), listed(metrics)
+    method = Method.chosen(baseline, trials, seed, exact, engine, workers, executor, progress)
+    about = About.new("compare", baseline, method.trials, method.seed)
+    points = _points({BASELINE: baseline, **_named(baseline, variants)}, asked, method, about)
+    rows = {name: list(_rows(points[BASELINE], point)) for name, point in points.items()}
+    for name, own in rows.items():
+        about.note(_cautions(name, own, baseline))
+    counts, joints = (_worked_out if method.trials is None else _sampled)(points, rows, method)
+    found = {name: figures(point, counts[name], method, about.clock) for name, point in points.items()}
+    table = {}
+    for name, point in points.items():
+        for row in rows[name]:
+            value, ends = found[name][row.fighter, row.metric.name].value, (math.nan, math.nan, math.nan)
+            if row.against:
+                difference = gap(value, found[BASELINE][row.against[0], row.against[1].name].value)
+                difference = 0.0 if abs(difference) < _ROUNDING * max(1, abs(value)) < math.inf else difference
+                ends = (difference,) * 3
+                if joints and name != BASELINE:
+                    pairs, stretch = joints[name][row.against_side, row.side], scale(row.metric, point[0], about.clock)
+                    ends = (difference, *interval(pairs, row.against[1], row.metric, stretch, difference))
+            table[name, row.fighter, row.metric.name] = (value, *ends)
+    about.curves = _curves(points, counts, about)
+    index = _index(list(table))
+    columns = ["value", "difference", "difference_low", "difference_high"]
+    return about.attach(pd.DataFrame(list(table.values()), index, columns))
+
+
+def _index(keys: list[tuple[str, str, str]]) -> pd.MultiIndex:
+    """With levels in their own order, so that pandas takes the rows as sorted and slices them without a warning."""
+    codes, levels = zip(*(pd.factorize(pd.Series(level)) for level in zip(*keys, strict=True)), strict=True)
+    return pd.MultiIndex(list(levels), list(codes), names=["variant", "fighter", "metric"])
+
+
+def _named(baseline: Scenario, variants: Variants) -> dict[str, Scenario]:
+    faults, found = Faults(), {}
+    given: Mapping[str, Any] = variants if isinstance(variants, Mapping) else baseline.variants
+    if isinstance(variants, str | Sequence):
+        names = [read_word(name, given, "a variant of this scenario") for name in listed(variants) or ()]
+        given = {name: given[name] for name in names}
+    elif variants is not None and not isinstance(variants, Mapping):
+        raise ScenarioError('variants go under names, as in {"frail": {"fighters.Cassius.con": 9}}.')
+    if not given:
+        raise ScenarioError("there is nothing to compare. Give a variant, or add [variants.NAME] to the scenario.")
+    if len(given) > limits.ENTRIES:
+        raise ScenarioError(f"there are {len(given):,} variants, and the limit is {limits.ENTRIES}.")
+    for name, variant in given.items():
+        with faults.at(f"variant {shown(name)}"):
+            if fold(str(name)) == BASELINE:
+                raise ScenarioError("this is the name of the scenario as it stands. Choose another.")
+            is_changes = isinstance(variant, Mapping) and not find("fighters", map(str, variant))
+            found[read_name(name)] = baseline.replace(variant) if is_changes else load(variant)
+            if found[read_name(name)].family is not baseline.family:
+                raise ScenarioError("one study cannot mix the rules of two games.")
+    faults.check()
+    return found
+
+
+def _points(scenarios: dict[str, Scenario], asked: list[str] | None, method: Method, about: About) -> dict[str, Point]:
+    """A question that one of the scenarios asks is put to all that can answer it."""
+    questions = {name: each.plan.metrics[name].label for each in scenarios.values() for name in each.plan.own}
+    points = {}
+    for name, each in scenarios.items():
+        extra = {}
+        for title, question in questions.items():
+            with suppress(ScenarioError):  # it is about a bout, and this scenario has none
+                read_metric(title, question, each.plan.columns, each.plan.clock)
+                extra |= {} if find(title, each.plan.metrics) else {title: question}
+        own = {title: each.plan.metrics[title].label for title in each.plan.own}
+        each = each.replace({"metrics": own | extra}) if extra else each
+        points[name] = saying(f"in {shown(name)}", partial(ready, each, asked, method))
+        about.learn(each, points[name].metrics, asked)
+    return points
+
+
+def _rows(baseline: Point, variant: Point) -> Iterator[_Row]:
+    theirs = {fold(metric.name): metric for metric in baseline.metrics}
+    for place, fighter in enumerate(variant.scenario.fighters):
+        same = find(fighter, baseline.scenario.fighters)
+        for metric in variant.metrics:
+            other = theirs.get(fold(metric.name))
+            who = same or (baseline.scenario.fighters[0] if metric.column.shared else None)
+            if who and other:
+                side = baseline.scenario.place(who), other.column.name
+                yield _Row(fighter, metric, (place, metric.column.name), (who, other), side)
+            else:
+                yield _Row(fighter, metric, (place, metric.column.name), None, None)
+
+
+def _cautions(name: str, rows: list[_Row], baseline: Scenario) -> Iterator[str]:
+    for row in rows:
+        if not find(row.fighter, baseline.fighters):
+            yield f"{row.fighter} is not in the baseline, so his figures have no difference."
+        elif row.against and row.against[1].label != row.metric.label:
+            yield f"In {name}, {row.metric.name} is another question: {row.metric.label}."
+
+
+_Measured = tuple[dict[str, Counts], dict[str, dict[tuple[Side | None, Side], Joint]]]
+
+
+def _waiting(point: Point, points: dict[str, Point]) -> list[Side]:
+    """The sides that the curves need."""
+    return [(place, points[BASELINE].scenario.plan.waiting) for place in range(len(point.scenario.fighters))]
+
+
+def _worked_out(points: dict[str, Point], rows: dict[str, list[_Row]], method: Method) -> _Measured:
+    waiting = Metric("", "", points[BASELINE].scenario.column(points[BASELINE].scenario.plan.waiting))
+    with_curves = [Point(scenario, [*metrics, waiting]) for scenario, metrics in points.values()]
+    return dict(zip(points, (counts for _, counts in measured(with_curves, len(points), method)), strict=True)), {}
+
+
+def _sampled(points: dict[str, Point], rows: dict[str, list[_Row]], method: Method) -> _Measured:
+    baseline, trials, seed = points[BASELINE].scenario, method.trials or 0, method.seed or 0
+    pairings = []
+    for name, point in points.items():
+        sides = dict.fromkeys((row.against_side, row.side) for row in rows[name])
+        counted = {side for _, side in sides}
+        sides |= dict.fromkeys((None, side) for side in _waiting(point, points) if side not in counted)
+        pairings.append((point.scenario, list(sides)))
+    plans = [point.scenario.plan for point in points.values()]
+    with located("engine"):
+        engine = choose_engine(baseline, trials * len(points), method.engine)
+    jobs = (
+        (len(batch), partial(count_pairs, baseline, pairings, engine, seed, batch))
+        for batch in batches(plans[0], engine, range(trials), plans[1:])
+    )
+    total: dict[tuple[int, Side | None, Side], Joint] = {}
+    seconds = trials * sum(plan.cost for plan in plans)
+    with hire(engine, seconds, method.workers, method.executor) as crew, Bar("Playing", trials, method.progress) as bar:
+        for played, more in crew.do(jobs, bar):
+            add_to(total, more)
+            bar.advance(played)
+    joints = {
+        name: {(first, second): pairs for (own, first, second), pairs in total.items() if own == number}
+        for number, name in enumerate(points)
+    }
+    return {name: {side: pairs.sides()[1] for (_, side), pairs in own.items()} for name, own in joints.items()}, joints
+
+
+def _curves(points: dict[str, Point], counts: dict[str, Counts], about: About) -> dict[str, Any]:
+    """For the first fighters to whom it applies, the distribution of the waiting time under each variant."""
+    baseline = points[BASELINE].scenario
+    column = baseline.column(baseline.plan.waiting)
+    found: dict[str, Any] = {}
+    for name, point in points.items() if column.kind == "time" else ():
+        stretch = float(point.scenario.plan.clock.round / about.clock.round)
+        for fighter, side in zip(point.scenario.fighters, _waiting(point, points), strict=True):
+            spread, title = counts[name][side], f"The chance that {fighter} is {column.label.lower()} by then"
+            if spread.total and (title in found or len(found) < _MOST_CURVES):
+                # As text, which pandas copies at no cost with every step that the user takes.
+                numbers = (spread.values * stretch, spread.weights)
+                found.setdefault(title, {})[name] = [" ".join(map(repr, each.tolist())) for each in numbers]
+    return found

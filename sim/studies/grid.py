@@ -1,0 +1,82 @@
+"""A grid of values over dotted paths, and the scenario at each of its points."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import islice, product
+from typing import Any
+
+from sim import limits
+from sim.dice.numbers import fold, read_word
+from sim.errors import Faults, ScenarioError, shown
+from sim.scenario.data import plain
+from sim.scenario.scenario import Scenario
+from sim.studies.about import BASELINE
+from sim.studies.typed import as_typed, read_values
+
+VARIANT = "variant"
+"""In place of a path, this picks among the scenario's own variants."""
+
+Vary = Mapping[str, Iterable[object] | str]
+
+
+def grid(vary: Vary) -> list[dict[str, Any]]:
+    """Every combination of the values, with the last path changing fastest."""
+    if not isinstance(vary, Mapping) or not vary:
+        raise ScenarioError('say what to vary, as in {"fighters.Cassius.con": range(3, 19)}.')
+    faults, axes = Faults(), {}
+    for path, values in vary.items():
+        with faults.at(str(path)):
+            axes[str(path)] = _axis(values)
+    faults.check()
+    if (points := math.prod(map(len, axes.values()))) > limits.SWEEP_POINTS:
+        raise ScenarioError(
+            f"this grid has {points:,} points, past the limit of {limits.SWEEP_POINTS:,}. Take fewer values."
+        )
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _axis(given: object) -> list[Any]:
+    if isinstance(given, str):
+        given = read_values(given)
+    if not isinstance(given, Iterable) or isinstance(given, Mapping):
+        raise ScenarioError(f"expected a list or a range of values, not {shown(given)}.")
+    values = [plain(value) for value in islice(given, limits.SWEEP_POINTS + 1)]
+    if len(values) > limits.SWEEP_POINTS:
+        raise ScenarioError(f"this is past the limit of {limits.SWEEP_POINTS:,} points. Take fewer values.")
+    if not values:
+        raise ScenarioError("there are no values to try. Give at least one.")
+    seen = set()
+    for value in map(cell, values):
+        if value in seen:
+            raise ScenarioError(f"{shown(value)} is listed twice. List each value once.")
+        seen.add(value)
+    return values
+
+
+def cell(value: object) -> object:
+    """A value as a table holds it."""
+    return value if isinstance(value, str | int | float) else "default" if value is None else as_typed(value)
+
+
+def said(point: Mapping[str, object]) -> str:
+    """A point in words."""
+    return ", ".join(f"{path} = {as_typed(cell(value))}" for path, value in point.items())
+
+
+def short_names(paths: list[str]) -> list[str]:
+    """Paths without the `fighters.` or `rules.` that they start with, for headings."""
+    short = [path.removeprefix("fighters.*.").removeprefix("fighters.").removeprefix("rules.") for path in paths]
+    return short if len(set(short)) == len(paths) else paths
+
+
+class Varied:
+    """A scenario, and what it becomes at any point."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.starts = {**scenario.variants, BASELINE: scenario}
+
+    def at(self, point: Mapping[str, object]) -> Scenario:
+        """The scenario with these values."""
+        changes = {path: value for path, value in point.items() if fold(path) != VARIANT}
+        name = next((value for path, value in point.items() if fold(path) == VARIANT), BASELINE)
+        return self.starts[read_word(name, self.starts, "a variant of this scenario")].replace(changes)

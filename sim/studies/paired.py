@@ -1,0 +1,125 @@
+"""Two scenarios on the same dice, and the 95% interval of the difference between them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sim.engines.counts import Floats, Spread, as_floats, rows_of, weighed
+from sim.engines.sampling import play
+from sim.results.intervals import quantile, student
+from sim.scenario.columns import Arrays, Metric
+from sim.scenario.scenario import Scenario
+
+Side = tuple[int, str]
+"""A fighter's place and a column's name."""
+
+_RESAMPLES = 2_000
+_REACH = 6  # standard errors; no resample's quantile lies further out
+
+
+@dataclass(frozen=True)
+class Joint:
+    """How often each pair of values comes up in the same trial. NaN is "does not apply"."""
+
+    before: Floats
+    after: Floats
+    weights: Floats
+
+    def __add__(self, other: "Joint") -> "Joint":
+        pairs = ((self.before, other.before), (self.after, other.after), (self.weights, other.weights))
+        return joint(*map(np.concatenate, pairs))
+
+    def sides(self) -> tuple[Spread, Spread]:
+        """Each scenario's own distribution."""
+        return weighed(self.before, self.weights), weighed(self.after, self.weights)
+
+
+def joint(before: Floats, after: Floats, weights: Floats | None = None) -> Joint:
+    """Pairs of values, counted."""
+    (rows, firsts), (columns, seconds) = (
+        pd.factorize(side, sort=True, use_na_sentinel=False) for side in (before, after)
+    )
+    places, cells = pd.factorize(rows * len(seconds) + columns, sort=True)
+    counts = np.bincount(places, weights).astype(float)
+    return Joint(np.asarray(firsts)[cells // len(seconds)], np.asarray(seconds)[cells % len(seconds)], counts)
+
+
+Pairing = tuple[Scenario, Sequence[tuple[Side | None, Side]]]
+"""A variant, and the sides to count: the baseline's, if it has one, with the variant's."""
+
+
+def count_pairs(
+    baseline: Scenario, variants: Sequence[Pairing], engine: str, seed: int, trials: range
+) -> dict[tuple[int, Side | None, Side], Joint]:
+    """Play these trials under the baseline and under each variant, and count them trial against trial."""
+    played, found = play(baseline, engine, seed, trials), {}
+    for number, (variant, sides) in enumerate(variants):
+        own = played if variant is baseline else play(variant, engine, seed, trials)
+        for first, second in sides:
+            before = _values(baseline, played, *first) if first else np.full(len(trials), np.nan)
+            found[number, first, second] = joint(before, _values(variant, own, *second))
+    return found
+
+
+def _values(scenario: Scenario, arrays: Arrays, place: int, name: str) -> Floats:
+    column = scenario.plan.columns[name]
+    return as_floats(column, rows_of(column, arrays, place, len(scenario.fighters)))
+
+
+def gap(after: float, before: float) -> float:
+    """A difference. Never is no later than never."""
+    return 0.0 if after == before else after - before
+
+
+def interval(pairs: Joint, before: Metric, after: Metric, stretch: float, difference: float) -> tuple[float, float]:
+    """The ends of a difference's 95% interval. `stretch` puts the variant's values on the baseline's clock."""
+    if math.isnan(difference):
+        return math.nan, math.nan
+    if after.statistic == "quantile":
+        low, high = _resampled(pairs, after.value, stretch)
+        return min(low, difference), max(high, difference)
+    (first, first_rows), (second, second_rows) = _pull(pairs.before, pairs, before), _pull(pairs.after, pairs, after)
+    rows = min(first_rows, second_rows)
+    if rows < 2:
+        return (-1, 1) if after.statistic == "chance" else (-math.inf, math.inf)
+    variance = float((pairs.weights * (second * stretch - first) ** 2).sum()) * rows / (rows - 1)
+    if after.statistic != "chance":
+        margin = student(rows - 1) * math.sqrt(variance)
+        return difference - margin, difference + margin
+    # One imagined disagreement each way, so that seeing none does not claim that there can be none.
+    margin = student(rows - 1) * math.sqrt(variance + first_rows**-2 + second_rows**-2)
+    return max(-1, difference - margin), min(1, difference + margin)
+
+
+def _pull(values: Floats, pairs: Joint, metric: Metric) -> tuple[Floats, float]:
+    """How far one trial of each kind moves a chance or a mean (the delta method), and the rows that it rests on."""
+    applies = ~np.isnan(values) if metric.statistic == "chance" else np.isfinite(values)
+    scores = np.where(applies, metric.holds(values) if metric.statistic == "chance" else values, 0.0)
+    rows = float(pairs.weights[applies].sum())
+    return np.where(applies, scores - (scores * pairs.weights).sum() / rows, 0.0) / rows, rows
+
+
+def _resampled(pairs: Joint, part: float, stretch: float) -> tuple[float, float]:
+    """A bootstrap of whole trials. Values far from the quantile are lumped together first, which keeps it quick."""
+    clipped = []
+    for values, spread in zip((pairs.before, pairs.after), pairs.sides(), strict=True):
+        if spread.total * min(part, 1 - part) < 3:  # the true quantile may lie beyond all that was seen
+            return -math.inf, math.inf
+        reach = _REACH * math.sqrt(part * (1 - part) / spread.total)
+        clipped.append(np.clip(values, quantile(spread, part - reach), quantile(spread, part + reach)))
+    pairs = joint(clipped[0], clipped[1], pairs.weights)
+    trials = pairs.weights.sum()
+    resamples = np.random.default_rng(0).multinomial(int(trials), pairs.weights / trials, _RESAMPLES)
+    before, after = _quantiles(pairs.before, resamples, part), _quantiles(pairs.after, resamples, part) * stretch
+    gaps = np.sort([gap(*ends) for ends in zip(after.tolist(), before.tolist(), strict=True)])
+    return float(gaps[_RESAMPLES // 40]), float(gaps[-_RESAMPLES // 40 - 1])
+
+
+def _quantiles(values: Floats, resamples: np.typing.NDArray[np.int64], part: float) -> Floats:
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    running = resamples[:, order].cumsum(axis=1)
+    found: Floats = values[order][(running >= part * running[:, -1:] - 1e-9).argmax(axis=1)]
+    return found

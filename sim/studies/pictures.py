@@ -1,0 +1,183 @@
+"""Pictures of a sweep and of a comparison."""
+
+import textwrap
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from sim.engines.counts import Floats, Spread
+from sim.errors import ScenarioError
+from sim.results.plots import curves
+from sim.results.style import GREY, HEAT, MOST_LINES, PALETTE, Panel, draw, label, legend, pen, percent_axis, time_axis
+from sim.results.wording import say_difference
+from sim.studies.about import BASELINE, About
+from sim.studies.grid import short_names
+from sim.studies.tables import for_rulebook
+from sim.studies.typed import as_typed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_PANELS = 8
+_MOST_TICKS = 16
+_MOST_WRITTEN = 12
+
+
+def plot(table: pd.DataFrame, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
+    """Draw a table from `sim.compare` or `sim.sweep`, or some of its rows, and return the first Axes.
+
+    A comparison shows differences with their intervals, and the curves overlaid. A sweep shows lines with 95% bands
+    for one path, and heat maps for two. Given `ax`, it draws only the first panel there.
+    """
+    about = About.of(table)
+    rows = about.rows(table, brief=True)
+    if rows.empty:
+        raise ScenarioError("there are no rows to draw.")
+    panels = _compared(rows, about) if about.study == "compare" else _swept(rows, about)
+    more = f" (the first {_MOST_PANELS} of {len(panels)} panels)" * (len(panels) > _MOST_PANELS)
+    return draw(panels[:_MOST_PANELS], about.title + more, ax, figure)
+
+
+def moving_paths(rows: pd.DataFrame, paths: list[str]) -> list[str]:
+    """The one or two paths that a picture of these rows is over."""
+    moving = [path for path in paths if rows[path].nunique() > 1] or paths[:1]
+    if len(moving) > 2:
+        raise ScenarioError(f"a picture can show one or two paths, and {len(moving)} vary here. Hold the others fixed.")
+    return moving
+
+
+def _swept(rows: pd.DataFrame, about: About) -> list[Panel]:
+    paths = moving_paths(rows, about.paths)
+    if len(paths) == 1:
+        return [partial(lines, own, paths[0], about) for _, own in rows.groupby("metric", sort=False)]
+    return [
+        partial(surface, own, paths, about, about.heading(str(fighter), str(metric), rows))
+        for (fighter, metric), own in rows.groupby(["fighter", "metric"], sort=False)
+    ]
+
+
+def positions(values: "pd.Series[float]") -> Floats:
+    """Where values go along an axis: numbers at themselves, and anything else in its order."""
+    is_number = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+    return values.to_numpy(float) if is_number else pd.factorize(values)[0].astype(float)
+
+
+def lines(rows: pd.DataFrame, path: str, about: About, ax: "Axes") -> None:
+    """One metric along one path: a line and its band for each fighter."""
+    metric, handles = rows["metric"].iloc[0], []
+    rows, unit = rows.assign(x=positions(rows[path])), about.units[metric]
+    fighters = list(rows["fighter"].unique())[:MOST_LINES]
+    never = " (a gap is never)" * bool(np.isinf(rows["value"]).any())
+    label(ax, about.labels[metric] + never, short_names([path])[0])
+    for place, fighter in enumerate(fighters):
+        own = rows[rows["fighter"] == fighter].sort_values("x").replace(np.inf, np.nan)
+        style = pen(place) if fighter else pen(len(PALETTE) - 1) | {"linestyle": "-"}
+        ax.fill_between(own["x"], own["low"], own["high"], color=style["color"], alpha=0.2, linewidth=0)
+        handles += ax.plot(own["x"], own["value"], marker="o", markersize=4 if len(own) < 40 else 0, **style)
+    if pd.api.types.is_integer_dtype(rows[path]):
+        ax.locator_params(axis="x", integer=True)
+    elif not pd.api.types.is_float_dtype(rows[path]):
+        _ticks(ax, "x", [as_typed(value) for value in rows[path].unique().tolist()])
+    finite = rows["value"][np.isfinite(rows["value"])]
+    if unit == "chance":
+        ax.set_ylim(max(-0.02, ax.get_ylim()[0]), min(1.02, ax.get_ylim()[1]))
+        percent_axis(ax.yaxis)
+    elif unit == "time" and len(finite):
+        time_axis(ax, "y", about.clock, float(finite.min()), float(finite.max()))
+    elif unit == "rounds":
+        ax.set_ylabel(f"{about.word.capitalize()}s")
+    if any(fighters):
+        legend(ax, handles, fighters)
+
+
+def _ticks(ax: "Axes", which: str, names: Sequence[str]) -> None:
+    places = range(0, len(names), -(-len(names) // _MOST_TICKS))
+    texts = [names[place] if len(names[place]) <= 30 else names[place][:29] + "…" for place in places]
+    slanted = which == "x" and (max(map(len, texts)) + 1) * len(texts) > 60
+    turn = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    getattr(ax, f"set_{which}ticks")(places, texts, **turn)
+
+
+def surface(rows: pd.DataFrame, paths: list[str], about: About, title: str, ax: "Axes") -> None:
+    """One figure over two paths, as a heat map."""
+    down, across = (rows[path].map(as_typed) for path in paths)
+    matrix = rows.set_index([down, across])["value"].unstack().reindex(index=down.unique(), columns=across.unique())
+    names = short_names(paths)
+    label(ax, title, names[1], names[0])
+    heat(ax, matrix, about.units[rows["metric"].iloc[0]], about)
+
+
+def heat(ax: "Axes", matrix: pd.DataFrame, unit: str, about: About) -> None:
+    """A matrix in colour, with its figures written in where they fit. What is never, or does not apply, is blank."""
+    values = matrix.to_numpy(float)
+    finite = np.ma.masked_invalid(values)
+    wide = unit == "time" and finite.count() and finite.min() > 0 and finite.max() > 12 * finite.min()
+    image = ax.imshow(finite, cmap=HEAT, aspect="auto", norm="log" if wide else None, interpolation="nearest")
+    ax.grid(False)
+    _ticks(ax, "x", list(map(str, matrix.columns)))
+    _ticks(ax, "y", list(map(str, matrix.index)))
+    if values.shape[0] <= _MOST_TICKS and values.shape[1] <= (_MOST_WRITTEN if unit == "chance" else _MOST_WRITTEN / 2):
+        for (row, column), value in np.ndenumerate(values):
+            colour = "white" if np.isfinite(value) and image.norm(value) < 0.5 else "black"
+            ax.text(column, row, for_rulebook(value, unit, about), ha="center", va="center", color=colour, fontsize=8.5)
+    elif finite.count():
+        bar = ax.figure.colorbar(image, ax=ax)
+        marks = np.unique((np.geomspace if wide else np.linspace)(finite.min(), finite.max(), 5))
+        if wide:
+            marks = np.array([mark for mark in about.clock.landmarks(finite.max()) if marks[0] <= mark <= marks[-1]])
+            marks = marks[:: 1 + len(marks) // 9]
+        bar.set_ticks(marks.tolist(), labels=[for_rulebook(mark, unit, about) for mark in marks])
+        bar.minorticks_off()
+
+
+def _compared(rows: pd.DataFrame, about: About) -> list[Panel]:
+    changed = rows[(rows["variant"] != BASELINE) & rows["difference"].notna()]
+    variants = list(rows["variant"].unique())
+    variants = variants if BASELINE in variants else [BASELINE, *variants]
+    headings = [about.heading(*key, rows) for key in zip(changed["fighter"], changed["metric"], strict=True)]
+    by_unit = changed.assign(heading=headings).groupby(changed["metric"].map(about.units), sort=False)
+    panels: list[Panel] = [partial(_differences, own, str(unit), variants, about) for unit, own in by_unit]
+    for title, texts in about.curves.items():
+        nothing = ["", ""]
+        spreads = {name: Spread(*(np.array(t.split(), float) for t in texts.get(name, nothing))) for name in variants}
+        panels.append(curves(spreads, title, "Time", about.clock))
+    if not panels:
+        raise ScenarioError("these rows have no differences to draw.")
+    return panels
+
+
+def _differences(rows: pd.DataFrame, unit: str, variants: list[str], about: About, ax: "Axes") -> None:
+    headings, drawn, handles = list(rows["heading"].unique()), list(rows["variant"].unique())[:MOST_LINES], []
+    label(ax, "Differences from the baseline" + ", with 95% intervals" * (not about.exact))
+    ax.axvline(0, color=GREY, linewidth=1)
+    for order, variant in enumerate(drawn):
+        own, colour = rows[rows["variant"] == variant], pen(variants.index(variant))["color"]
+        heights = own["heading"].map(headings.index) + (order - (len(drawn) - 1) / 2) * min(0.3, 0.8 / len(drawn))
+        ax.hlines(heights, own["difference_low"], own["difference_high"], color=colour, linewidth=2)
+        handles += ax.plot(own["difference"], heights, "osD^"[order % 4], color=colour, markersize=5)
+        for height, (difference, high) in zip(heights, own[["difference", "difference_high"]].to_numpy(), strict=True):
+            spot = (next((end for end in (high, difference) if np.isfinite(end)), 0), height)
+            said = say_difference(difference, unit, about.clock)
+            if len(rows) <= _MOST_TICKS or np.isinf(difference):
+                ax.annotate(said, spot, (6, 0), textcoords="offset points", va="center", color=colour, fontsize=9)
+    ax.set_yticks(range(len(headings)), [textwrap.fill(heading, 24) for heading in headings])
+    ax.set_ylim(len(headings) - 0.5, -0.5)
+    left, right = ax.get_xlim()
+    ax.set_xlim(left, right + (right - left) * 0.25)
+    ax.locator_params(axis="x", nbins=6 if unit == "chance" else 4)
+    ax.xaxis.set_major_formatter(lambda value, _: _tick(round(value, 9), unit, about))
+    legend(ax, handles, drawn)
+
+
+def _tick(difference: float, unit: str, about: About) -> str:
+    if not difference:
+        return "0"
+    return (
+        f"{difference * 100:+g} pts".replace("-", "−")
+        if unit == "chance"
+        else say_difference(difference, unit, about.clock)
+    )

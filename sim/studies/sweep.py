@@ -1,0 +1,74 @@
+"""`sweep`: the odds at every point of a grid."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from sim.errors import ScenarioError
+from sim.scenario.loading import Source, load
+from sim.scenario.scenario import Scenario
+from sim.studies.about import About
+from sim.studies.grid import Varied, Vary, cell, grid, said
+from sim.studies.measuring import Method, Point, checked, figures, listed, measured, ready, saying
+
+
+def sweep(
+    scenario: Source,
+    vary: Vary,
+    trials: int | None = None,
+    seed: int | None = None,
+    *,
+    metrics: str | Sequence[str] | None = None,
+    exact: bool = False,
+    engine: str = "auto",
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """The odds at every combination of some values, such as `{"fighters.Cassius.con": range(3, 19)}`.
+
+    The table has a column for each path, then `fighter`, `metric`, `value`, and the `low` and `high` ends of its 95%
+    interval. `sim.show`, `sim.wide` and `sim.plot` present it. The path "variant" picks the scenario's own variants.
+
+    `metrics` are names or questions such as "wake <= 10 minutes" (every metric, if left out). `exact=True` works each
+    point out, and has no use for `trials` or `seed`. Otherwise every point meets the same dice. `engine`, `workers`
+    and `executor` (any `concurrent.futures.Executor`) change the speed, and never the numbers.
+    """
+    scenario = load(scenario)
+    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress)
+    return swept(scenario, grid(vary), Varied(scenario).at, listed(metrics), method)
+
+
+def swept(
+    scenario: Scenario,
+    points: Sequence[Mapping[str, object]],
+    at: Callable[[Mapping[str, object]], Scenario],
+    asked: list[str] | None,
+    method: Method,
+) -> pd.DataFrame:
+    """The table for these points, in their order. `at` gives the scenario at each."""
+    about = About.new("sweep", scenario, method.trials, method.seed)
+    about.paths = list(points[0])
+
+    def make(values: Mapping[str, object]) -> Point:
+        return ready(at(values), asked, method)
+
+    def seen(point: Point) -> None:
+        if point.scenario.family is not scenario.family:
+            raise ScenarioError("one study cannot mix the rules of two games.")
+        about.learn(point.scenario, point.metrics, asked)
+
+    makers = [partial(saying, f"at {said(values)}", partial(make, values)) for values in points]
+    keys, numbers = list[tuple[str, str]](), []
+    for point, counts in measured(checked(makers, method, seen), len(points), method):
+        found = figures(point, counts, method, about.clock)
+        keys += found
+        numbers.append(np.array(list(found.values())))
+    table = pd.DataFrame([[cell(value) for value in values.values()] for values in points], columns=about.paths)
+    table = table.loc[table.index.repeat([len(own) for own in numbers])].reset_index(drop=True)
+    table[["fighter", "metric"]] = pd.DataFrame(keys)
+    table[["value", "low", "high"]] = np.concatenate(numbers)
+    return about.attach(table)

@@ -1,0 +1,125 @@
+"""A study's table in words: to read, or to paste into a rulebook."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from sim.results.export import flat
+from sim.results.intervals import Estimate
+from sim.results.page import Block, Grid, Heading, Page
+from sim.results.wording import ABSENT, INTERVALS, percent, say, say_difference, say_estimate, whole_percent
+from sim.studies.about import BASELINE, About
+from sim.studies.grid import short_names
+from sim.studies.typed import as_typed
+
+_ACROSS = 4
+_NOISE = (
+    'Variants meet the same dice. Brackets hold the 95% interval of each difference: "within noise" means that it '
+    "includes 0, so these trials cannot tell the two apart. Pts are percentage points."
+)
+
+
+def show(table: pd.DataFrame, *, wide: bool = False) -> Page:
+    """A table from `sim.compare` or `sim.sweep` in words, as the command prints it.
+
+    Print the page, end a notebook's cell with it, or paste its `markdown()`. `wide=True` gives `sim.wide`'s table.
+    """
+    about = About.of(table)
+    made = about.made("a variant" if about.study == "compare" else "a point")
+    if wide:
+        return Page(about.title, [as_grid(_wide(table)), made, *about.notes])
+    if about.study == "compare":
+        return Page(about.title, [made + f" {_NOISE}" * (not about.exact), *_differences(table, about), *about.notes])
+    return Page(about.title, [made + f" {INTERVALS}" * (not about.exact), *_points(table, about), *about.notes])
+
+
+def wide(table: pd.DataFrame) -> pd.DataFrame:
+    """A table from `sim.compare` or `sim.sweep` for a rulebook, with whole percentages and readable times.
+
+    It has a row for each variant, or for each value of the first path, and a column for all else that varies.
+    """
+    return _wide(table)
+
+
+def _wide(table: pd.DataFrame) -> pd.DataFrame:
+    about = About.of(table)
+    rows = about.rows(table)
+    down, *across = about.paths or ["variant"]
+    names = short_names([down, *across])
+    figures = len(rows[["fighter", "metric"]].drop_duplicates())
+    columns: dict[str, dict[str, str]] = {}
+    for (fighter, metric), own in rows.groupby(["fighter", "metric"], sort=False):
+        label = about.heading(str(fighter), str(metric), rows)
+        for value, first, *others in own[["value", down, *across]].itertuples(index=False):
+            parts = [_setting(name, other) for name, other in zip(names[1:], others, strict=True)]
+            heading = ", ".join(parts if parts and figures == 1 else [label, *parts])
+            columns.setdefault(heading, {})[as_typed(first)] = for_rulebook(value, about.units[str(metric)], about)
+    order = list(dict.fromkeys(map(as_typed, rows[down].tolist())))
+    corner = f"{label}, by {names[0]}" if across and figures == 1 else names[0]
+    return pd.DataFrame(columns, pd.Index(order, name=corner)).fillna(ABSENT)
+
+
+def _setting(name: str, value: object) -> str:
+    return as_typed(value) if name == "variant" else f"{name} {as_typed(value)}"
+
+
+def for_rulebook(value: float, unit: str, about: About) -> str:
+    """A figure as a rulebook would print it."""
+    return whole_percent(value, about.exact) if unit == "chance" else say(value, unit, about.clock)
+
+
+def as_grid(table: pd.DataFrame) -> Grid:
+    """A table of text, with its named index as the first columns."""
+    rows = flat(table)
+    return Grid([str(name) for name in rows.columns], [list(map(str, row)) for row in rows.itertuples(index=False)])
+
+
+def _points(table: pd.DataFrame, about: About) -> Iterator[Block]:
+    rows = about.rows(table)
+    columns: dict[str, dict[tuple[str, ...], str]] = {}
+    for (fighter, metric), own in rows.groupby(["fighter", "metric"], sort=False):
+        unit = about.units[str(metric)]
+        columns[about.heading(str(fighter), str(metric), rows)] = {
+            tuple(map(as_typed, point)): say_estimate(Estimate(value, low, high), unit, about.clock, about.exact)
+            for value, low, high, *point in own[["value", "low", "high", *about.paths]].itertuples(index=False)
+        }
+    points = list(dict.fromkeys(point for cells in columns.values() for point in cells))
+    for start in range(0, len(columns), _ACROSS):
+        some = list(columns)[start : start + _ACROSS]
+        lines = [[*point, *(columns[name].get(point, ABSENT) for name in some)] for point in points]
+        yield Grid([*short_names(about.paths), *some], lines)
+
+
+def _differences(table: pd.DataFrame, about: About) -> Iterator[Block]:
+    rows, everything = about.rows(table), flat(table)
+    before = everything[everything["variant"] == BASELINE].set_index(["fighter", "metric"])["value"].to_dict()
+    before |= {("", metric): value for (_, metric), value in before.items() if metric in about.shared}  # type: ignore[has-type]
+    for variant, own in rows[rows["variant"] != BASELINE].groupby("variant", sort=False):
+        lines = []
+        for row in own.to_dict("records"):
+            unit, key = about.units[row["metric"]], (row["fighter"], row["metric"])
+            values = [_value(value, unit, about) for value in (before.get(key, math.nan), row["value"])]
+            lines.append([about.heading(*key, rows), *values, *_difference(row, unit, about)])
+        yield Heading(f"{variant}, against the baseline")
+        yield Grid(["", BASELINE, str(variant), "Difference", ""], lines)
+
+
+def _value(value: float, unit: str, about: About) -> str:
+    if unit != "chance":
+        return say(value, unit, about.clock)
+    if value in (0, 1) and not about.exact:
+        return "all seen" if value else "none seen"
+    return percent(value, 2 if about.exact else 1)
+
+
+def _difference(row: dict[Any, Any], unit: str, about: About) -> tuple[str, str]:
+    difference, low, high = row["difference"], row["difference_low"], row["difference_high"]
+    said, first, last = (say_difference(end, unit, about.clock) for end in (difference, low, high))
+    if math.isnan(difference) or about.exact:
+        return said, "no change" if difference == 0 else ""
+    word = " pts" if unit == "chance" else f" {about.word}s"
+    if all(text.endswith(word) for text in (said, first, last)):
+        first, last = first.removesuffix(word), last.removesuffix(word)
+    return said if first == last else f"{said} ({first} to {last})", "within noise" if low <= 0 <= high else ""

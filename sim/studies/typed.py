@@ -1,0 +1,89 @@
+"""Values, lists and ranges as they are typed on a command line, in a control or in a cell."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any
+
+from sim import limits
+from sim.errors import ScenarioError, shown
+from sim.scenario.files import parse_toml
+
+_END = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
+_RANGE = re.compile(
+    rf"(?P<before>.*?)(?P<first>(?:(?<![\w)])(?<![\w)] )[-−])?(?<![0-9.]){_END})%? ?\.\. ?"
+    rf"(?P<last>[-−]?{_END})(?P<after>(?!\.|[0-9]).*?)(?: ?(?:\bby\b|\bstep\b|:) ?(?P<step>{_END})%?)?"
+)
+_PLAIN = re.compile(r"true|false|[+-]?(0|[1-9][0-9]{0,17})(\.[0-9]{1,2})?")
+
+
+def read_typed(text: str) -> Any:
+    """A number, true or false, a TOML list or table, or else the text itself, which then needs no quotes."""
+    text = text.strip()
+    if _PLAIN.fullmatch(text) or text[:1] in ("[", "{", '"'):
+        try:
+            (value,) = parse_toml(f"value = {text}").values()
+        except ValueError:
+            if text[0] == "{":
+                example = '{ with = "heal", at = "1 turn" }'
+                raise ScenarioError(f"cannot read {shown(text)} as a table. Write it like {example}.") from None
+            is_list = text[0] + text[-1] == "[]" and "[" not in text[1:-1] and len(text) < limits.FILE_BYTES
+            return [read_typed(part) for part in split(text[1:-1], ",")] if is_list else text
+        return value
+    return text
+
+
+def as_typed(value: object, quoted: bool = False) -> str:
+    """The text that `read_typed` reads as this value."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(as_typed(item, True) for item in value)}]"
+    if isinstance(value, dict):
+        keys = (key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else as_typed(key, True) for key in map(str, value))
+        pairs = (f"{key} = {as_typed(item, True)}" for key, item in zip(keys, value.values(), strict=True))
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False) if quoted else value
+    return f"{value:.12g}" if isinstance(value, float) else str(value).lower()
+
+
+def split(text: str, separator: str) -> list[str]:
+    """The parts between separators that are outside brackets and double quotes."""
+    parts, start, depth = [], 0, 0
+    for found in re.finditer(r'"(?:[^"\\]|\\.)*"|.', text, re.DOTALL):
+        depth += (found[0] in ("(", "[", "{")) - (found[0] in (")", "]", "}"))
+        if found[0] == separator and not depth:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [*parts, text[start:]]
+
+
+def read_values(text: str) -> list[Any]:
+    """A list such as "1d6, 2d6", or a range such as "3..18", "1..6 hours" or "base * 0.5..2 by 0.25"."""
+    parts = split(text, ";")
+    values: list[Any] = []
+    for part in parts if len(parts) > 1 else split(text, ","):
+        if not part.strip():
+            raise ScenarioError(f"{shown(text)} has an empty value. Write values like 3..18 or 1d6,2d6.")
+        is_range = re.search(r"[0-9%] ?\.\.", part) and part.strip()[0] not in '[{"'
+        values += map(read_typed, _counted(" ".join(part.split())) if is_range else [part])
+        if len(values) > limits.SWEEP_POINTS:
+            raise ScenarioError(f"this is past the limit of {limits.SWEEP_POINTS:,} points.")
+    return values
+
+
+def _counted(text: str) -> list[str]:
+    found = _RANGE.fullmatch(text) if len(text) <= limits.TEXT and text.count("..") == 1 else None
+    if not found:
+        raise ScenarioError(f'cannot read {shown(text)} as a range. Write it like 3..18 or "10%..50% by 10%".')
+    first, last = (Decimal(found[end].replace("−", "-")) for end in ("first", "last"))
+    step = Decimal(found["step"] or 1)
+    if not step or (not found["step"] and (last - first) % 1):
+        raise ScenarioError(f'{shown(text)} needs a step above 0, as in "0.5..2 by 0.25".')
+    steps = int(abs(last - first) / step)
+    if steps >= limits.SWEEP_POINTS:
+        raise ScenarioError(
+            f"{shown(text)} has {steps + 1:,} values, past the limit of {limits.SWEEP_POINTS:,} points."
+        )
+    after = found["after"] if "%" in found["after"] or not re.search(r"% ?\.\.", text) else "%" + found["after"]
+    numbers = (first + (step if last >= first else -step) * count for count in range(steps + 1))
+    return [f"{found['before']}{number.normalize():f}{after}" for number in numbers]
