@@ -1,0 +1,49 @@
+"""The commands, gathered under `sim`."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from sim import __version__
+from sim.cli import asking, balancing, files, sharing
+from sim.errors import ScenarioError
+
+_BAD_INPUT, _INTERRUPTED = 2, 130
+
+app = typer.Typer(
+    help="What do your knockout and recovery rules really do?",
+    epilog="Example: sim run rematch. Each command has its own --help.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
+)
+for _command in (*asking.COMMANDS, *balancing.COMMANDS, *sharing.COMMANDS, *files.COMMANDS):
+    app.command(_command.__name__.rstrip("_"))(_command)
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
+    if version or not context.invoked_subcommand:
+        print(f"knockout-sim {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """Run the command that the arguments name."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="sim", windows_expand_args=False)
+    except ScenarioError as error:
+        print(error, file=sys.stderr)
+        raise SystemExit(_BAD_INPUT) from None
+    except SystemExit as ended:
+        if ended.code == _INTERRUPTED:  # typer has caught Ctrl-C
+            raise KeyboardInterrupt from None
+        raise

@@ -1,0 +1,123 @@
+"""`sim run`, `sim odds` and `sim trace`: questions about one scenario."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+from typer import Option
+
+import sim
+from sim.cli import options as o
+from sim.cli.output import TABLES, Answer, Saving
+from sim.errors import ScenarioError, located
+from sim.results.d100 import d100_blocks
+from sim.results.page import Page
+from sim.results.wording import how_made
+from sim.scenario.columns import by_name
+
+D100 = Annotated[
+    str | None, Option("--d100", metavar="COLUMN", help="Print a column, such as wake, as a table of d100 rolls.")
+]
+
+
+def run(
+    scenario: o.ScenarioName,
+    trials: o.Trials = None,
+    seed: o.Seed = None,
+    sets: o.Changes = None,
+    unsets: o.Removals = None,
+    variant: o.Variant = None,
+    metrics: o.Metrics = None,
+    precision: Annotated[
+        str | None, Option(metavar="SHARE", help="Play until no chance's interval is wider than this, such as 0.1%.")
+    ] = None,
+    d100: D100 = None,
+    format: o.OutputFormat = o.Format.table,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Save every trial: .csv or .parquet.")] = None,
+    plot: o.Plot = None,
+    engine: o.Engine = "auto",
+    workers: o.Workers = None,
+) -> None:
+    """Play a scenario many times, and give the odds.
+
+    \b
+    Example: sim run rematch --set fighters.Cassius.con=9 --plot wake.png
+    """
+    loaded, saving = _asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot, TABLES)
+    keep = bool(out) and precision is None
+    result = sim.run(loaded, trials, seed, engine=engine, workers=workers, precision=precision, keep=keep)
+    saving.deliver(_answer(result, d100), format, result.plot, result.trials if out else None)
+
+
+def odds(
+    scenario: o.ScenarioName,
+    sets: o.Changes = None,
+    unsets: o.Removals = None,
+    variant: o.Variant = None,
+    metrics: o.Metrics = None,
+    d100: D100 = None,
+    format: o.OutputFormat = o.Format.table,
+    out: o.TableFile = None,
+    plot: o.Plot = None,
+) -> None:
+    """Work out a scenario's odds exactly, with no sampling.
+
+    \b
+    Example: sim odds rematch --variant priest --d100 wake
+    """
+    loaded, saving = _asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot)
+    result = sim.odds(loaded)
+    saving.deliver(_answer(result, d100), format, result.plot)
+
+
+def _asked(scenario: "sim.Scenario", metrics: list[str] | None, d100: str | None) -> "sim.Scenario":
+    """The scenario with the command line's questions among its own."""
+    with located("--d100"):
+        if d100 is not None:
+            scenario.column(d100)
+    with located("--metric"):
+        asked = [scenario.metric(name) for name in metrics or ()]
+    plan = scenario.plan
+    own = tuple(dict.fromkeys([*plan.own, *(name for each in asked for name in (each.name, each.beside) if name)]))
+    return replace(scenario, plan=replace(plan, metrics={**plan.metrics, **by_name(*asked)}, own=own))
+
+
+def _answer(result: "sim.Result", d100: str | None) -> Answer:
+    about = {"seed": result.seed, "trials": result.trial_count, "notes": list(result.notes)}
+    if d100 is None:
+        return Answer(result.page(), result.summary(), about, "summary")
+    if not (blocks := d100_blocks(result, d100)):
+        raise ScenarioError(f"--d100: {d100} never applies here, so it has no table.")
+    tables = {who: result.d100(d100, who) for who, spread in result.spreads(d100).items() if spread.total}
+    page = Page(result.scenario.title, [how_made(result.trial_count, result.seed), *blocks, *result.notes])
+    return Answer(page, pd.concat(tables, names=["fighter"]).droplevel(1), about)
+
+
+def trace(
+    scenario: o.ScenarioName,
+    seed: o.Seed = None,
+    trial: Annotated[int, Option(metavar="N", help="Which trial of the run with this seed, counted from 0.")] = 0,
+    find: Annotated[
+        str | None, Option(metavar="QUESTION", help='Tell the first trial where this holds, such as "wake > 6 hours".')
+    ] = None,
+    fighter: Annotated[str | None, Option(metavar="NAME", help="Whom --find is about. Anyone, if left out.")] = None,
+    sets: o.Changes = None,
+    unsets: o.Removals = None,
+    variant: o.Variant = None,
+    format: o.OutputFormat = o.Format.table,
+    out: o.TableFile = None,
+    plot: o.Plot = None,
+) -> None:
+    """Tell one trial, roll by roll.
+
+    \b
+    Example: sim trace title-fight --seed 1 --find "wake > 6 hours"
+    """
+    loaded, saving = o.opened(scenario, sets, unsets, variant), Saving(out, plot)
+    story = sim.trace(loaded, seed, trial, find=find, fighter=fighter)
+    about = {"seed": story.seed, "trial": story.trial, "notes": list(loaded.plan.notes)}
+    saving.deliver(Answer(story.page(), story.events, about, "events"), format, story.plot)
+
+
+COMMANDS = (run, odds, trace)

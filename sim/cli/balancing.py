@@ -1,0 +1,231 @@
+"""`sim compare`, `sim sweep`, `sim tune` and `sim roster`."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+from typer import Argument, Option
+
+import sim
+from sim.cli import options as o
+from sim.cli.output import Answer, Saving
+from sim.dice.numbers import find
+from sim.errors import ScenarioError, located, shown
+from sim.studies.about import About
+from sim.studies.grid import cell, grid
+from sim.studies.pictures import moving_paths
+from sim.studies.typed import split
+
+
+def compare(
+    scenario: o.ScenarioName,
+    variants: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[VARIANT]...",
+            help='A variant\'s name, a scenario file, or "PATH=VALUE; PATH=VALUE". All its own variants, if left out.',
+        ),
+    ] = None,
+    named: Annotated[list[str] | None, Option("--variant", metavar="VARIANT", help="The same, as an option.")] = None,
+    metrics: o.Metrics = None,
+    trials: o.Trials = None,
+    seed: o.Seed = None,
+    exact: o.Exact = False,
+    sets: o.Changes = None,
+    unsets: o.Removals = None,
+    wide: o.Wide = False,
+    format: o.OutputFormat = o.Format.table,
+    out: o.TableFile = None,
+    plot: o.Plot = None,
+    engine: o.Engine = "auto",
+    workers: o.Workers = None,
+    cluster: o.Cluster = None,
+) -> None:
+    """Set variants against a baseline, on the same dice.
+
+    --set changes the baseline and every variant alike.
+
+    \b
+    Example: sim compare title-fight gloves "rules.knockout.chance=base + 1"
+    """
+    baseline, saving, chosen = o.opened(scenario, sets, unsets), Saving(out, plot), dict[str, sim.Scenario]()
+    for text in [*(variants or ()), *(named or ())]:
+        name, variant = _variant(baseline, text, sets, unsets)
+        chosen[text if name in chosen else name] = variant
+    with o.on_cluster(cluster) as executor:
+        how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
+        table = sim.compare(baseline, chosen or None, trials, seed, metrics=metrics, **how)
+    saving.deliver(_answer(table, wide), format, partial(sim.plot, table))
+
+
+def _variant(
+    baseline: "sim.Scenario", text: str, sets: list[str] | None, unsets: list[str] | None
+) -> tuple[str, "sim.Scenario"]:
+    own = baseline.variants
+    if name := find(text, own):
+        return name, own[name]
+    if "=" in text and not text.lower().endswith(".toml"):
+        return text.removeprefix("rules.").removeprefix("fighters."), baseline.replace(
+            o.changes(split(text, ";"), "variant")
+        )
+    try:
+        return Path(text).stem, o.opened(text, sets, unsets)
+    except ScenarioError as error:
+        if own and error.faults[0].cause.startswith("there is no such file"):
+            raise ScenarioError(f"{shown(text)} is no variant, and no file. The variants: {', '.join(own)}.") from None
+        raise
+
+
+def sweep(
+    scenario: o.ScenarioName,
+    vary: o.Varying,
+    metrics: o.Metrics = None,
+    trials: o.Trials = None,
+    seed: o.Seed = None,
+    exact: o.Exact = False,
+    sets: o.Changes = None,
+    unsets: o.Removals = None,
+    variant: o.Variant = None,
+    wide: o.Wide = False,
+    format: o.OutputFormat = o.Format.table,
+    out: o.TableFile = None,
+    plot: o.Plot = None,
+    engine: o.Engine = "auto",
+    workers: o.Workers = None,
+    cluster: o.Cluster = None,
+) -> None:
+    """Give the odds at every combination of some values.
+
+    The path "variant" goes through the scenario's own variants, as in --vary variant=baseline,potion.
+
+    \b
+    Example: sim sweep rematch --vary fighters.Cassius.con=3..18 --metric "wake <= 30 minutes" --wide
+    """
+    loaded, saving, axes = o.opened(scenario, sets, unsets, variant), Saving(out, plot), _axes(vary, plot)
+    with o.on_cluster(cluster) as executor:
+        how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
+        table = sim.sweep(loaded, axes, trials, seed, metrics=metrics, **how)
+    saving.deliver(_answer(table, wide), format, partial(sim.plot, table))
+
+
+def _axes(vary: list[str], plot: Path | None) -> dict[str, str]:
+    axes = o.pairs(vary, "--vary", "fighters.Cassius.con=3..18")
+    if plot:
+        with located("--plot"):
+            moving_paths(pd.DataFrame(grid(axes)).map(cell), list(axes))
+    return axes
+
+
+def _answer(table: pd.DataFrame, wide: bool) -> Answer:
+    return Answer(sim.show(table, wide=wide), sim.wide(table) if wide else table, _made(About.of(table)))
+
+
+def _made(about: About) -> dict[str, object]:
+    return {"seed": about.seed, "trials": about.trials, "notes": about.notes}
+
+
+def tune(
+    scenario: o.ScenarioName,
+    vary: o.Varying,
+    target: Annotated[str, Option(metavar="[METRIC=]VALUE", help="What is wanted, such as went_distance=60%.")],
+    metric: Annotated[str | None, Option(metavar="NAME", help="The metric, if --target is only a value.")] = None,
+    limits: Annotated[
+        list[str] | None,
+        Option("--limit", metavar="METRIC<=VALUE", help='A limit to keep, such as "quick<=3%". Repeatable.'),
+    ] = None,
+    fighter: Annotated[str | None, Option(metavar="NAME", help="Whom the metrics are about.")] = None,
+    tolerance: Annotated[
+        str | None, Option(metavar="VALUE", help="How near is near enough: 1% for a chance, or else 2% of the target.")
+    ] = None,
+    trials: o.Trials = None,
+    seed: o.Seed = None,
+    exact: o.Exact = False,
+    sets: o.Changes = None,
+    unsets: o.Removals = None,
+    variant: o.Variant = None,
+    wide: o.Wide = False,
+    format: o.OutputFormat = o.Format.table,
+    out: o.TableFile = None,
+    plot: o.Plot = None,
+    engine: o.Engine = "auto",
+    workers: o.Workers = None,
+    cluster: o.Cluster = None,
+) -> None:
+    """Find the values that come closest to a target, within limits.
+
+    \b
+    Example: sim tune title-fight --vary fighters.Cassius.to_hit=-3..6 --fighter Cassius --target win=50%
+    """
+    loaded, saving, axes = o.opened(scenario, sets, unsets, variant), Saving(out, plot), _axes(vary, plot)
+    named, _, value = target.rpartition("=")
+    if bool(named) == bool(metric):
+        raise ScenarioError("--target: name the metric once, as in --target win=50%, or --metric win --target 50%.")
+    goal: dict[str, Any] = {"metric": metric or named, "target": value, "limits": _limits(limits or [])}
+    with o.on_cluster(cluster) as executor:
+        how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
+        found = sim.tune(loaded, axes, fighter=fighter, tolerance=tolerance, trials=trials, seed=seed, **goal, **how)
+    about = {"best": found.best, "reached": found.reached, "confirmed": found.confirmed, **_made(found.about)}
+    if format == o.Format.csv and not found.reached:
+        about["notes"] = ["No point reaches the target.", *found.about.notes]
+    answer = Answer(found.wide_page(), found.wide(), about) if wide else Answer(found.page(), found.table, about)
+    saving.deliver(answer, format, found.plot)
+
+
+def _limits(texts: list[str]) -> dict[str, list[str | None]]:
+    limits: dict[str, list[str | None]] = {}
+    for text in texts:
+        # The last sign is the limit's, since a question such as "wake <= 10 minutes" has one of its own.
+        found = re.fullmatch(r"(.+?)\s*(?:(<=?|≤)|(>=?|≥))\s*([^<>=≤≥]+)", text.strip())
+        between = re.fullmatch(r"(.+?)\s*=\s*([^=]+?)\s*\.\.\s*([^=]+)", text.strip())
+        if between:
+            limits[between[1]] = [between[2], between[3]]
+        elif not found:
+            raise ScenarioError(f'--limit: cannot read {shown(text)}. Write it like "quick<=3%", with the quotes.')
+        elif limits.setdefault(found[1], [None, None])[bool(found[2])] is not None:
+            raise ScenarioError(f"--limit: {found[1]} is limited twice from the same side. Keep one.")
+        else:
+            limits[found[1]][bool(found[2])] = found[4]
+    return limits
+
+
+def roster(
+    scenario: o.ScenarioName,
+    fighters: Annotated[Path, Argument(metavar="CSV", help="A fighter a row, under name and any fighter keys.")],
+    metrics: o.Metrics = None,
+    trials: o.Trials = None,
+    seed: o.Seed = None,
+    exact: o.Exact = False,
+    sets: o.Changes = None,
+    unsets: o.Removals = None,
+    variant: o.Variant = None,
+    wide: o.Wide = False,
+    format: o.OutputFormat = o.Format.table,
+    out: o.TableFile = None,
+    plot: o.Plot = None,
+    engine: o.Engine = "auto",
+    workers: o.Workers = None,
+    cluster: o.Cluster = None,
+) -> None:
+    """Match each fighter of a CSV file against each, under a scenario's rules.
+
+    If the scenario has no bout, each fighter in turn takes the place of its first.
+
+    \b
+    Example: sim roster title-fight fighters.csv --plot matrix.png
+    """
+    loaded, saving = o.opened(scenario, sets, unsets, variant), Saving(out, plot)
+    if loaded.plan.duel and any(
+        text.strip().lower().startswith("fighters") for text in [*(sets or ()), *(unsets or ())]
+    ):
+        raise ScenarioError("--set: the roster replaces the scenario's fighters. Add a column to the CSV file instead.")
+    with o.on_cluster(cluster) as executor:
+        how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
+        found = sim.roster(loaded, fighters, trials, seed, metrics=metrics, **how)
+    about = _made(found.about)
+    answer = Answer(found.wide_page(), found.wide(), about) if wide else Answer(found.page(), found.table, about)
+    saving.deliver(answer, format, found.plot)
+
+
+COMMANDS = (compare, sweep, tune, roster)

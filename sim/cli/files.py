@@ -1,0 +1,110 @@
+"""`sim check`, `sim list`, `sim new` and `sim schema`: help with writing scenarios."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+from typer import Argument, Option
+
+import sim
+from sim.cli import options as o
+from sim.cli.output import Answer
+from sim.dice.numbers import count_of, read_word
+from sim.errors import Fault, Faults, ScenarioError, located
+from sim.results.export import check_output, whole_file
+from sim.results.page import Grid, Page
+from sim.scenario.files import bundled, rulesets
+from sim.scenario.rulebook import DEFAULT_RULESET
+
+
+def check(
+    scenarios: Annotated[list[str], Argument(metavar="SCENARIO...", help="TOML files, or names from sim list.")],
+    sets: o.Changes = None,
+    unsets: o.Removals = None,
+) -> None:
+    """Look for faults in scenarios, without playing them.
+
+    \b
+    Example: sim check my-fight.toml
+    """
+    faults = Faults()
+    for name in scenarios:
+        with faults.at():
+            scenario = o.opened(name, sets, unsets)
+            rest = f"under {scenario.rulebook.ruleset}, with {count_of(len(scenario.variants), 'variant')}"
+            print(f"{scenario.name} is fine: {', '.join(scenario.fighters)} {rest}.")
+            print(*(f"  Note: {note}\n" for note in scenario.plan.notes), sep="", end="")
+    faults.check()
+
+
+def list_(
+    scenario: Annotated[
+        str | None, Argument(metavar="[SCENARIO]", help="List this scenario's metrics, columns and variants instead.")
+    ] = None,
+    format: o.OutputFormat = o.Format.table,
+) -> None:
+    """List the scenarios that come with the package, or what can be asked of one.
+
+    \b
+    Example: sim list title-fight
+    """
+    if scenario is None:
+        title, header, rows = "Bundled scenarios", ["name", "title"], [*map(list, sim.scenarios().items())]
+        hint = f"Try sim run NAME. The built-in rulesets are {', '.join(rulesets())}."
+    else:
+        loaded = sim.load(scenario)
+        title, header, plan = loaded.title, ["kind", "name", "meaning"], loaded.plan
+        rows = [["metric", name, metric.label] for name, metric in plan.metrics.items()]
+        columns = (column for column in plan.columns.values() if column.listed)
+        rows += [["column", c.name, c.label + f": {', '.join(c.words)}" * bool(c.words)] for c in columns]
+        rows += [["variant", name, ""] for name in loaded.variants]
+        hint = "A question is a column, a comparison and a value. It can stand wherever a metric can."
+    Answer(Page(title, [Grid(header, rows), hint]), pd.DataFrame(rows, columns=header), {}).print(format)
+
+
+def new(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="The file to make. Printed, if left out.")] = None,
+    ruleset: Annotated[str | None, Option(metavar="NAME", help="The game's rules, such as exile.")] = None,
+    source: Annotated[str | None, Option("--from", metavar="NAME", help="Copy a bundled scenario instead.")] = None,
+) -> None:
+    """Make a scenario file to start from, with comments that explain it.
+
+    \b
+    Example: sim new my-fight.toml
+    """
+    if source and ruleset:
+        raise ScenarioError("a bundled scenario has its own ruleset. Give --from or --ruleset, not both.")
+    if source:
+        with located("--from"):
+            text = bundled()[read_word(source, bundled(), "a bundled scenario")].read_text(encoding="utf-8")
+    else:
+        with located("--ruleset"):
+            ruleset = read_word(ruleset or DEFAULT_RULESET, rulesets(), "a built-in ruleset")
+        starter = rulesets()[ruleset].parent.with_name("starter.toml").read_text(encoding="utf-8")
+        text = starter.replace(f'ruleset = "{DEFAULT_RULESET}"', f'ruleset = "{ruleset}"')
+    if file is None:
+        sys.stdout.write(text)
+        return
+    file = file if file.suffix else Path(f"{file}.toml")
+    check_output(file, (".toml",))
+    if file.exists():
+        raise ScenarioError(
+            Fault("this file is already there, and was left alone. Choose another name.", file=str(file))
+        )
+    with whole_file(file) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+    print(f"Wrote {file}. Edit it, and then try: sim run {file}", file=sys.stderr)
+
+
+def schema() -> None:
+    """Print the JSON Schema of scenario files, so that an editor can complete and check keys.
+
+    \b
+    Example: sim schema > scenario.schema.json
+    """
+    print(json.dumps(sim.schema(), indent=1))
+
+
+COMMANDS = (check, list_, new, schema)

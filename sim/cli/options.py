@@ -1,0 +1,123 @@
+"""The options that several commands share, and how their values are read."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import sim
+from sim.dice.numbers import fold, read_whole, read_word
+from sim.errors import Faults, ScenarioError, located, shown
+from sim.studies.typed import read_typed, split
+
+_CONNECT_SECONDS = 10
+
+
+class Format(StrEnum):
+    """What standard output can be."""
+
+    table = "table"
+    csv = "csv"
+    json = "json"
+    markdown = "markdown"
+
+
+def _whole(text: str) -> int:
+    """Trials are often typed as 1,000,000, 1_000_000 or 1e6."""
+    digits, _, zeros = text.lower().replace("_", "").partition("e")
+    if all(len(group) == 3 for group in digits.split(",")[1:]):
+        digits = digits.replace(",", "")
+    return int(digits) * 10 ** read_whole(int(zeros or 0), 0, 18)
+
+
+ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A TOML file, or a name from sim list.")]
+Trials = Annotated[
+    int | None, Option(parser=_whole, metavar="N", help="How many times to play: 100,000, or 10,000 for In eXile.")
+]
+Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same trials. One is picked if not.")]
+Changes = Annotated[
+    list[str] | None,
+    Option("--set", metavar="PATH=VALUE", help="Change a value, such as fighters.*.con=9. Repeatable."),
+]
+Removals = Annotated[list[str] | None, Option("--unset", metavar="PATH", help="Remove a value. Repeatable.")]
+Variant = Annotated[str | None, Option(metavar="NAME", help="Start from one of the scenario's own variants.")]
+OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="What to print.")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a picture: .png, .svg or .pdf.")]
+TableFile = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .csv, .parquet, .json or .md.")]
+Engine = Annotated[str, Option(metavar="auto|simpy|compiled", help="This changes the speed, and never the numbers.")]
+Workers = Annotated[int | None, Option(metavar="N", help="How many cores to use. All, if left out.")]
+Exact = Annotated[bool, Option("--exact", help="Work the odds out, with no sampling.")]
+Wide = Annotated[bool, Option("--wide", help="A table for a rulebook, with whole percentages and readable times.")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")]
+Metrics = Annotated[
+    list[str] | None,
+    Option("--metric", metavar="NAME", help='A metric, or a question such as "wake <= 10 minutes". Repeatable.'),
+]
+Varying = Annotated[
+    list[str],
+    Option(metavar="PATH=VALUES", help='A range (3..18, "1..4 by 0.5") or a list (1d6,2d6) to try. Repeatable.'),
+]
+
+
+def pairs(texts: Sequence[str], option: str, example: str) -> dict[str, str]:
+    """Each PATH=VALUE, split at the first = that is outside quotes."""
+    faults, found = Faults(), dict[str, str]()
+    for text in texts:
+        with faults.at(option):
+            path, *rest = split(text, "=")
+            if not path.strip() or not "".join(rest).strip():
+                raise ScenarioError(f"cannot read {shown(text)}. Write a path and a value, as in {example}.")
+            if fold(path) in map(fold, found):
+                raise ScenarioError(f"{path.strip()} is given twice. Keep one.")
+            found[path.strip()] = "=".join(rest)
+    faults.check()
+    return found
+
+
+def changes(texts: Sequence[str] | None, option: str = "--set") -> dict[str, Any]:
+    """Changes by path."""
+    with located(option):
+        return {path: read_typed(text) for path, text in pairs(texts or (), option, "fighters.Cassius.con=9").items()}
+
+
+def opened(name: str, sets: list[str] | None, unsets: list[str] | None, variant: str | None = None) -> "sim.Scenario":
+    """The scenario, with the command line's changes."""
+    scenario = sim.load(name)
+    if variant is not None:
+        with located("--variant", scenario.name):
+            scenario = scenario.variants[read_word(variant, scenario.variants, "a variant of this scenario")]
+    return scenario.replace(dict.fromkeys(unsets or ()) | changes(sets)) if sets or unsets else scenario
+
+
+def missing_extra(extra: str, purpose: str) -> ScenarioError:
+    """How to install an optional part."""
+    return ScenarioError(
+        f'{purpose} needs the optional extra "{extra}". In the folder of knockout-sim, run: pip install ".[{extra}]"'
+    )
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[Executor | None]:
+    """A Dask cluster as an Executor, or None for this machine's cores."""
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise missing_extra("cluster", "--cluster") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        cause = f"no Dask scheduler answers at {shown(address)}. Check the address, such as tcp://127.0.0.1:8786."
+        raise ScenarioError(f"--cluster: {cause}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            raise ScenarioError("--cluster: this scheduler has no workers. Start one with dask worker.") from None
+        yield client.get_executor(pure=False)
