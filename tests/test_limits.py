@@ -145,6 +145,12 @@ def test_bleeding_never_overflows_the_body_column():
         corpse.replace({"rules.clock.round": "1 second"})
 
 
+def test_exact_odds_of_a_modest_scenario_are_not_refused():
+    healing = [{"who": "A", "amount": 5, "at": "d% rounds", "chance": 0.5, "restores": "fatigue"}] * 3
+    changes = {"fighters.A.wounds.0.damage": "1d8", "fighters.A.days.0.do": "rest", "healing": healing}
+    assert sim.odds(sim.load(EXILE).replace(changes)).chance("fully_healed <= 1 day") == pytest.approx(2 / 8)
+
+
 def test_rows_kept():
     with refused("limit of 40,000,000"):
         sim.run(BOUT, trials=20_000_001, keep=True)

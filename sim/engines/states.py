@@ -13,6 +13,7 @@ from sim.engines.replay import NEGLIGIBLE, Budget, outcomes
 
 ROW_SECONDS = 1.2e-7
 _MOST_ROWS = 12_000_000  # in one step, to bound memory
+_DENSE = 16  # possible keys a row, up to which a table of them all is quicker than hashing
 
 Values = Any
 """A whole number for each state: an array, or one int where all states agree."""
@@ -68,7 +69,7 @@ class States:
         outputs = np.array([outcome for ways in found for outcome in ways], np.int64).T
         if outputs.shape[1] == len(found):
             self.budget.spend(len(self) * ROW_SECONDS / 2)
-            return self, [output[groups] for output in outputs]
+            return self, _picked(outputs, groups)
         sizes = np.array([len(ways) for ways in found])
         repeats = sizes[groups]
         ends = repeats.cumsum()
@@ -76,7 +77,7 @@ class States:
         rows = np.repeat(np.arange(len(self)), repeats)
         picks = np.arange(ends[-1]) + (sizes.cumsum()[groups] - ends)[rows]
         chances = np.array([chance for ways in found for chance in ways.values()])
-        return self._rows(rows, self.chances[rows] * chances[picks]), [output[picks] for output in outputs]
+        return self._rows(rows, self.chances[rows] * chances[picks]), _picked(outputs, picks)
 
     def merged(self) -> "States":
         """With equal states as one."""
@@ -117,6 +118,10 @@ def _varies(values: Values) -> bool:
     return isinstance(values, np.ndarray)
 
 
+def _picked(outputs: NDArray[np.int64], picks: NDArray[np.intp]) -> list[Values]:
+    return [output[picks] if len(set(output.tolist())) > 1 else int(output[0]) for output in outputs]
+
+
 def _grouped(columns: Iterable[Values], rows: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Numbers the distinct rows. Gives each row's number, and a row for each number."""
     key, size = np.zeros(rows, np.int64), 1
@@ -130,7 +135,14 @@ def _grouped(columns: Iterable[Values], rows: int) -> tuple[NDArray[np.intp], ND
         key *= span
         key += values - low if low else values
         size *= span
-    groups, distinct = pd.factorize(key)
+    if size <= _DENSE * rows:
+        seen = np.zeros(size, bool)
+        seen[key] = True
+        distinct, numbers = np.flatnonzero(seen), np.empty(size, np.intp)
+        numbers[distinct] = np.arange(len(distinct))
+        groups = numbers[key]
+    else:
+        groups, distinct = pd.factorize(key)
     examples = np.empty(len(distinct), np.intp)
     examples[groups] = np.arange(rows)
     return groups, examples

@@ -1,6 +1,6 @@
 """In eXile, as the shared code sees it."""
 
-from sim.exile.engines.exact import odds
+from sim.exile.engines.exact import Odds
 from sim.exile.engines.trial import play
 from sim.exile.results.journal import tell
 from sim.exile.results.overview import describe, panels
@@ -17,7 +17,7 @@ FAMILY = Family(
     columns=COLUMNS | by_name(*BODY_ON.values()),
     play=play,
     tell=tell,
-    odds=odds,
+    odds=Odds,
     describe=describe,
     panels=panels,
     trials=10_000,

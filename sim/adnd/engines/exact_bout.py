@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from sim.adnd.rules.attack import Blow, attack, turn_of
+from sim.adnd.rules.attack import KNOCKDOWN, NO_BLOW, STANDING, Blow, attack, turn_of
 from sim.adnd.rules.ring import (
     Tally,
     anyone_down,
@@ -29,6 +29,11 @@ SIDES = (RED, BLUE)
 JUDGED = {BY_DAMAGE: ("damage",), BY_HITS: ("hits",), TEN_POINT_MUST: ("period_damage", "points")}
 """The parts of a tally that each way of judging reads. Only the gap between the two fighters matters."""
 
+CARDS_APART = 3
+"""A stoppage needs no judges' cards. Where they multiply the states by this much, stoppages are followed apart."""
+
+_MANY = 3_000  # states; with fewer, a second pass costs more than it saves
+_SET_ASIDE = NO_BLOW._replace(fall=-1)
 _COLUMNS = [[f"{field} {side}" for field in Tally._fields] for side in SIDES]
 
 
@@ -63,7 +68,7 @@ class ExactBout:
             | ({count[0]} if count and count[1] == side else set())
             for side in SIDES
         ]
-        self.attacks: dict[tuple[int, ...], Step] = {}
+        self.attacks: dict[tuple[object, ...], Step] = {}
         self.first = self._who_is_first()
 
     def _who_is_first(self) -> dict[int, float]:
@@ -120,8 +125,21 @@ class ExactBout:
 
     def _exchange(self, states: States, round: int, number: int) -> tuple[States, States]:
         """The states in which both are still standing, and those in which somebody is down."""
-        alone = [self._attack(states, side, round, number) for side in SIDES]
-        both = self._attack(alone[RED].merged(), BLUE, round, number).merged()
+        bare = states
+        if self.gaps and len(states) >= _MANY:
+            bare = states.but(**{f"{field} {RED}": 0 for field in self.gaps}).merged()
+        if len(states) < CARDS_APART * len(bare):
+            return self._trade(states, round, number)
+        _, down = self._trade(bare, round, number)
+        standing, knocked_down = self._trade(states, round, number, stoppages=False)
+        return standing, together([down.times(anyone_stopped(tally(down, RED), tally(down, BLUE))), knocked_down])
+
+    def _trade(self, states: States, round: int, number: int, stoppages: bool = True) -> tuple[States, States]:
+        """Both blows land, unless the quicker one fells its target, and then that one lands alone."""
+        falls, knockdown = (None, None) if stoppages else ((STANDING, KNOCKDOWN), (KNOCKDOWN,))
+        alone = [self._attack(states, RED, round, number, falls), self._attack(states, BLUE, round, number, knockdown)]
+        alone[RED] = alone[RED].merged()
+        both = self._attack(alone[RED], BLUE, round, number, falls).merged()
         down = anyone_down(tally(both, RED), tally(both, BLUE))
         standing, both = both.times(np.logical_not(down)), both.times(down)
         fallen = [both.times(1 - self._too_late(both, SIDES))]
@@ -141,13 +159,20 @@ class ExactBout:
             for side in sides
         )
 
-    def _attack(self, states: States, side: int, round: int, number: int) -> States:
+    def _attack(self, states: States, side: int, round: int, number: int, falls: tuple[int, ...] | None) -> States:
+        """The states after one attack. Given `falls`, only those in which it has one of these effects."""
+        if not len(states):
+            return states
         tables, target, turn = self.tables, 1 - side, turn_of(self.tables, side, round)
-        alike = (side, number < turn.attacks, turn.swings if number else turn.first_swings, turn.effects)
-        if alike not in self.attacks:
-            self.attacks[alike] = Step(lambda dice, *him: attack(tables, side, round, number, dice, *him))
+        alike = (side, number < turn.attacks, turn.swings if number else turn.first_swings, turn.effects, falls)
+
+        def play(dice: Roller, hp: int, knockdowns: int) -> Blow:
+            blow = attack(tables, side, round, number, dice, hp, knockdowns)
+            return blow if falls is None or blow.fall in falls else _SET_ASIDE
+
         before = tally(states, target)
         hp = np.minimum(hp_left(tables.fighters[target], before), hp_that_matters(self.prepared, side))
         knockdowns = before.knockdowns if counts_knockdowns(tables, target) else 0
-        states, blow = states.follow(self.attacks[alike], hp, knockdowns)
-        return self.store(states, target, take(tables.ring, tally(states, target), Blow(*blow)))
+        states, blow = states.follow(self.attacks.setdefault(alike, Step(play)), hp, knockdowns)
+        states = self.store(states, target, take(tables.ring, tally(states, target), Blow(*blow)))
+        return states if falls is None else states.times(Blow(*blow).fall != _SET_ASIDE.fall)

@@ -1,10 +1,11 @@
-"""Estimating the work of exact odds before any is done. The estimates count states, and err on the high side."""
+"""Estimating the work of exact odds before any is done, by counting states roughly."""
 
 import math
 from collections.abc import Sequence
 
-from sim.adnd.engines.exact_bout import JUDGED, SIDES, counts_knockdowns, hp_that_matters
+from sim.adnd.engines.exact_bout import CARDS_APART, JUDGED, SIDES, counts_knockdowns, hp_that_matters
 from sim.adnd.rules.attack import turn_of
+from sim.adnd.rules.damage import Damage, Hurt, split
 from sim.adnd.rules.tables import D20, MAGIC, RED, Fighter, Tables
 from sim.adnd.scenario.prepare import Prepared
 from sim.dice.rolls import faces_of
@@ -12,6 +13,7 @@ from sim.engines.replay import NEGLIGIBLE, REPLAY_SECONDS
 from sim.engines.states import ROW_SECONDS
 
 _STEP_SECONDS = 1e-3
+_HOPELESS = 1e3  # seconds
 _DEVIATIONS = 8  # this far from the mean, a state is negligible
 
 
@@ -34,7 +36,8 @@ class _Attacker:
         tables = prepared.tables
         turn, boxer, hp = turn_of(tables, side, round), tables.boxers[side], tables.fighters[1 - side].hp
         swings = tables.swings[turn.swings : turn.swings + (D20 * D20 if boxer.second_roll else D20)]
-        self.mean = self.square = self.stops = self.falls = self.branches = 0.0
+        self.mean = self.square = self.stops = self.falls = 0.0
+        self.branches = 0
         damages = {0}
         for swing in (swing for swing in swings if swing.hit):
             for face in faces_of(tables.faces, swing.damage):
@@ -49,8 +52,68 @@ class _Attacker:
                 self.falls += share * get_up
                 self.branches += 3
                 damages.add(effect.damage)
-        self.ways = len(damages) * (3 if self.falls else 2)
-        self.most = max(damages)
+        self.damages, self.most = len(damages), max(damages)
+
+
+class _Target:
+    """Rough figures for what one fighter has taken so far."""
+
+    def __init__(self, prepared: Prepared, side: int) -> None:
+        self.prepared, self.tables, self.side = prepared, prepared.tables, side
+        self.fighter = self.tables.fighters[side]
+        self.starts = _pools(self.tables, self.fighter)
+        self.known: dict[tuple[int, int], _Attacker] = {}
+        self.attacks = self.most = self.damages = self.replays = 0
+        self.mean = self.variance = self.rested = 0.0
+        self.unstopped, self.knockdowns, self.gets_up = 1.0, 1, False
+
+    def endure(self, round: int) -> int:
+        """Add a round of the other's attacks, and give their number."""
+        tables, other = self.tables, 1 - self.side
+        turn = turn_of(tables, other, round)
+        if not turn.attacks:
+            return 0
+        if (turn.swings, turn.effects) not in self.known:
+            new = self.known[turn.swings, turn.effects] = _Attacker(self.prepared, other, round)
+            self.replays += new.branches * hp_that_matters(self.prepared, other)
+        him = self.known[turn.swings, turn.effects]
+        self.gets_up |= him.falls > 0
+        if self.gets_up and counts_knockdowns(tables, self.side):
+            self.knockdowns = min(round, tables.ring.knockdown_limit or 20)
+        self.attacks += turn.attacks
+        self.most, self.damages = him.most, him.damages
+        self.mean += turn.attacks * him.mean
+        self.variance += turn.attacks * max(0, him.square - him.mean**2)  # rounding can take it below 0
+        self.unstopped *= (1 - him.stops) ** turn.attacks
+        return turn.attacks
+
+    @property
+    def span(self) -> float:
+        """How many totals of damage he may have taken."""
+        return 1 + min(self.attacks * self.most, _DEVIATIONS * math.sqrt(self.variance))
+
+    def states(self, corner: int) -> float:
+        """How many states he may be standing in, which is 0 once he has surely been worn down."""
+        least = self.mean - self.rested - _DEVIATIONS * math.sqrt(self.variance)
+        if self.tables.ring.count_at_zero:
+            least = min(least, self.fighter.hp / 2)
+        pools = min(max(0, self.fighter.hp - max(0, least)), self.starts + self.span + corner - 2)
+        return pools * _other_hurts(self.tables, self.fighter) * self.knockdowns
+
+
+def _scores(prepared: Prepared, pair: Sequence[_Target], round: int) -> dict[str, float]:
+    """How many times over each part of a tally multiplies the states, if it is carried."""
+    rested, spans, attacks = pair[RED].rested, sum(him.span for him in pair), sum(him.attacks for him in pair)
+    periods, into_period = divmod(round - 1, prepared.period_length)
+    # With no corners and no count at zero, the pools tell most of what the cards do.
+    hidden = 4 * rested + 10 * prepared.tables.ring.count_at_zero
+    return {
+        "damage": min(spans / 2, sum(him.starts for him in pair) - 1 + hidden),
+        "hits": min(attacks, 6 * math.sqrt(attacks)) / 2 + 1,
+        "period_damage": 1 + min(spans, into_period * sum(him.most * him.attacks for him in pair) / round),
+        "points": 1 + min(periods, _DEVIATIONS * math.sqrt(periods)) * (2 if hidden else 1 / 2),
+        "knockdowns": min(round, 10) if any(him.gets_up for him in pair) else 1,
+    }
 
 
 def bout_work(prepared: Prepared, count: tuple[str, int] | None = None) -> dict[str, float]:
@@ -58,50 +121,26 @@ def bout_work(prepared: Prepared, count: tuple[str, int] | None = None) -> dict[
     tables, ring = prepared.tables, prepared.tables.ring
     if not ring.rounds:
         return {}
-    corner = faces_of(tables.faces, ring.corner)
-    rested = sum(face.total * face.chance for face in corner)
-    known: dict[tuple[int, ...], _Attacker] = {}
-    made, dealt, squares, relief, alive, seconds, round, most = [0, 0], [0.0, 0.0], [0.0, 0.0], 0.0, 1.0, 0.0, 0, 1.0
-    gaps = () if count else JUDGED.get(ring.judging, ())
-    while round < ring.rounds and alive > NEGLIGIBLE and seconds < 1e3:
-        round, states, ways, spans, attacks = round + 1, 1.0, 1, [], 0
-        for side in SIDES:
-            turn, target = turn_of(tables, side, round), tables.fighters[1 - side]
-            states *= _other_hurts(tables, target)
-            reach = _pools(tables, target) + made[side] * prepared.calling[side].most_damage
-            spread = 1 + _DEVIATIONS * math.sqrt(squares[side])
-            spans.append(min(reach, spread))
-            states *= min(target.hp, reach, _pools(tables, target) + spread + len(corner))
-            if dealt[side] - relief - spread > target.hp and not ring.count_at_zero:
-                alive = 0
-            if not turn.attacks:
-                continue
-            alike = (side, turn.swings, turn.effects)
-            knockdowns = min(round, ring.knockdown_limit or 20) if counts_knockdowns(tables, 1 - side) else 1
-            if alike not in known:
-                known[alike] = _Attacker(prepared, side, round)
-                seconds += known[alike].branches * hp_that_matters(prepared, side) * knockdowns * REPLAY_SECONDS
-            him = known[alike]
-            states *= knockdowns if him.falls else 1
-            made[side] += turn.attacks
-            dealt[side] += turn.attacks * him.mean
-            squares[side] += turn.attacks * max(0, him.square - him.mean**2)  # rounding can take it below 0
-            alive *= (1 - him.stops) ** turn.attacks
-            ways, attacks = max(ways, him.ways), max(attacks, turn.attacks)
-        follows_pools = not rested and not ring.count_at_zero
-        scores = {
-            "damage": 1 if follows_pools else min(sum(spans) / 2, 1 + 4 * relief + 10 * ring.count_at_zero),
-            "hits": min(sum(made), 4 * math.sqrt(sum(made))) / 2 + 1,
-            "period_damage": min(sum(spans), 1 + 3 * ((round - 1) % prepared.period_length) * ways / 2),
-            "points": min(round // prepared.period_length, 4 * math.sqrt(round / prepared.period_length)) + 1,
-            "knockdowns": min(round, 10),
-        }
-        states *= math.prod(scores[field] for field in gaps) * (scores[count[0]] if count else 1)
-        most = max(most, states)
-        seconds += attacks * (states * ways * 4 * ROW_SECONDS + 2 * _STEP_SECONDS)
-        if turn_of(tables, RED, round).bell and rested:
+    corner, pair = faces_of(tables.faces, ring.corner), [_Target(prepared, side) for side in SIDES]
+    rest = sum(face.total * face.chance for face in corner)
+    gaps, seconds = () if count else JUDGED.get(ring.judging, ()), 0.0
+    for round in range(1, ring.rounds + 1):
+        attacks, scores = max(him.endure(round) for him in pair), _scores(prepared, pair, round)
+        cards = math.prod(scores[field] for field in gaps)
+        states = math.prod(him.states(len(corner)) for him in pair) * (scores[count[0]] if count else cards)
+        gets_up, damages = any(him.gets_up for him in pair), max(him.damages for him in pair)
+        unstopped = math.prod(him.unstopped for him in pair)
+        rows = damages * (12.0 if gets_up else 8.0 if unstopped < 1 else 3.0)
+        if cards >= CARDS_APART:
+            rows = rows / cards + (damages + 1) * (5 if gets_up else 2)
+        seconds += attacks * (states * rows * ROW_SECONDS + 2 * _STEP_SECONDS)
+        if rest and turn_of(tables, RED, round).bell:
             seconds += states * len(corner) * 2 * ROW_SECONDS
-            relief += rested
+            for him in pair:
+                him.rested += rest
+        if not states or unstopped < NEGLIGIBLE or seconds > _HOPELESS:
+            break
+    seconds += sum(him.replays * him.knockdowns for him in pair) * REPLAY_SECONDS
     carried = f"counting {count[0]}" if count else "the judges' cards" if gaps else "any knockdowns"
     hit_points = " and ".join(f"{fighter.hp:,}" for fighter in tables.fighters)
     return {f"a bout of up to {ring.rounds:,} rounds, at {hit_points} hit points, with {carried}": seconds}
@@ -112,12 +151,13 @@ def recovery_work(prepared: Prepared, names: Sequence[str]) -> dict[str, float]:
     tables, rules, work = prepared.tables, prepared.tables.recovery, {}
     for place, (name, fighter) in enumerate(zip(names, tables.fighters, strict=True)):
         rolled = [*tables.blows[fighter.first_blow : fighter.end_blow], fighter.wounds, fighter.temporary]
-        pools, worst = _pools(tables, fighter), sum(faces_of(tables.faces, dice)[-1].total for dice in rolled)
+        *blows, wounds, carried = (faces_of(tables.faces, dice)[-1].total for dice in rolled)
+        pools, pool = _pools(tables, fighter), sum(blows)
         seconds = pools * sum(_sides(tables, dice) for dice in rolled[:-2]) * ROW_SECONDS / 2
         if tables.ring.rounds:
             most = prepared.calling[1 - place].most_damage
             dealt = most * sum(turn.attacks for turn in tables.turns[1 - place :: 2])
-            pools, worst = min(fighter.hp + most, pools + dealt), min(fighter.hp + most, worst + dealt)
+            pools, pool = min(fighter.hp + most, pools + dealt), min(fighter.hp + most, pool + dealt)
         damages = pools * _other_hurts(tables, fighter)
         can_be_out = fighter.knocked_out or tables.ring.rounds
         timers = _sides(tables, rules.timer) + _sides(tables, rules.failed_timer) if can_be_out else 1
@@ -129,23 +169,24 @@ def recovery_work(prepared: Prepared, names: Sequence[str]) -> dict[str, float]:
         cause = (
             f"{name}'s {len(doses)} healings, with {sum(_sides(tables, dose.at) for dose in doses):,} possible times"
         )
+        worst = split(rules, Hurt(pool, wounds, carried))
         work[cause] = _healing_work(tables, fighter, damages, worst, timers * lameness)
     return work
 
 
-def _healing_work(tables: Tables, fighter: Fighter, starts: int, worst: int, timers: int) -> float:
+def _healing_work(tables: Tables, fighter: Fighter, starts: int, worst: Damage, timers: int) -> float:
     doses = tables.doses[fighter.first_dose : fighter.end_dose]
     times = [faces_of(tables.faces, dose.at) for dose in doses]
-    amounts = [min(worst, faces_of(tables.faces, dose.amount)[-1].total) for dose in doses]
+    amounts = [min(sum(worst), faces_of(tables.faces, dose.amount)[-1].total) for dose in doses]
     rounds = {face.total for faces in times for face in faces}
     # Magic works down one line of damage, normal first. Time and medicine lead off that line.
-    lines = 1 + min(worst // 4, sum(dose.kind != MAGIC for dose in doses) + max(rounds, default=0) // 20)
-    damages = min(starts * min(worst + 1, sum(amounts) + 1) * lines, (worst + 1) * (worst // 4 + starts))
+    lines = 1 + min(worst.normal, sum(dose.kind != MAGIC for dose in doses) + max(rounds, default=0) // 20)
+    damages = min(starts * (min(sum(worst), sum(amounts)) + 1) * lines, (worst.normal + 1) * (worst.temporary + 1))
     seconds = len(rounds) * (2 * damages * REPLAY_SECONDS + _STEP_SECONDS)
     for dose, own in zip(doses, times, strict=True):
         early, late = own[0].total, own[-1].total
         open_ = sum(len(other) > 1 and other[0].total <= late and early <= other[-1].total for other in times)
-        states = 2 ** min(open_, 60) * damages / 2 + starts * timers * (1 + open_ * _sides(tables, dose.amount))
+        states = 2 ** min(open_, 60) * damages + starts * timers * (1 + open_ * _sides(tables, dose.amount))
         seconds += len(own) * (states * (2 + _sides(tables, dose.amount) / 2) * ROW_SECONDS + _STEP_SECONDS)
         seconds += damages * _sides(tables, dose.amount) * REPLAY_SECONDS
     return seconds

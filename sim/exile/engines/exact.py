@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 
 from sim.dice.rolls import Roller
-from sim.engines.counts import Counts, Spread, as_floats, weighed
+from sim.engines.counts import Spread, as_floats, weighed
 from sim.engines.replay import NEGLIGIBLE, Budget, hazards, outcomes
 from sim.exile.engines.trial import final_columns, living_body
-from sim.exile.engines.workload import STATE_SECONDS, work
+from sim.exile.engines.workload import STATE_SECONDS, state_seconds, work
 from sim.exile.rules.body import bleed, days_matter, end_day, roll_spent, take_stock, wounded
 from sim.exile.rules.fatigue import close_stretch
 from sim.exile.rules.magic import heal, roll_dose
@@ -22,20 +22,18 @@ State = tuple[Character, int]
 """A character, and a bit for each healer who has been and could otherwise still come."""
 
 
-def odds(plan: Plan) -> Callable[[int, str], Spread]:
-    """The distribution for a character's place and a column's name."""
-    tables: Tables = plan.tables
-    budget = Budget(work(tables, plan.fighters))
-    found: Counts = {
-        (place, name): spread
-        for place, sheet in enumerate(tables.sheets)
-        for name, spread in _Course(tables, sheet, budget).columns().items()
-    }
-    return partial(_looked_up, found)
+class Odds:
+    """Gives the distribution for a character's place and a column's name. The work is estimated when it is made."""
 
+    def __init__(self, plan: Plan) -> None:
+        self.tables: Tables = plan.tables
+        self.budget = Budget(work(self.tables, plan.fighters))
+        self.found: dict[int, dict[str, Spread]] = {}
 
-def _looked_up(found: Counts, place: int, name: str) -> Spread:
-    return found[place, name]
+    def __call__(self, place: int, column: str) -> Spread:
+        if place not in self.found:
+            self.found[place] = _Course(self.tables, self.tables.sheets[place], self.budget).columns()
+        return self.found[place][column]
 
 
 class _Course:
@@ -43,6 +41,7 @@ class _Course:
 
     def __init__(self, tables: Tables, sheet: Sheet, budget: Budget) -> None:
         self.tables, self.rules, self.sheet, self.budget = tables, tables.rules, sheet, budget
+        self.seconds = state_seconds(sheet)
         self.arrivals = [hazards(self.rules.faces, d.at, d.chance) if d.chance else {} for d in sheet.doses]
         self.amounts = [outcomes(partial(self._dose, place), budget) for place in range(len(sheet.doses))]
         self.tests = cache(lambda wound: outcomes(partial(self._test, wound), budget))
@@ -107,12 +106,8 @@ class _Course:
         return ((infected(him, place, wound) if wound else him, chance) for wound, chance in ways.items())
 
     def _healer(self, place: int, now: int) -> None:
-        dose, times, bit, after = (
-            self.sheet.doses[place],
-            self.arrivals[place],
-            1 << place,
-            defaultdict[State, float](float),
-        )
+        dose, times, bit = self.sheet.doses[place], self.arrivals[place], 1 << place
+        after: dict[State, float] = defaultdict(float)
         mark = 0 if now == next(reversed(times)) else bit
         for (him, been), chance in self.active.items():
             comes = 0.0 if been & bit else times[now]
@@ -125,7 +120,7 @@ class _Course:
         self.active = {state: chance for state, chance in after.items() if chance > NEGLIGIBLE}
 
     def _spend(self, states: int) -> None:
-        self.budget.spend(states * STATE_SECONDS * (1 + len(self.sheet.injuries) / 8))
+        self.budget.spend(states * self.seconds)
 
     def _change(self, rule: Callable[[Character], Character]) -> None:
         self._split(lambda him: [(rule(him), 1.0)])

@@ -10,7 +10,7 @@ from sim.exile.rules.tables import Dose, Injury, Rules, Sheet, Tables
 from sim.exile.rules.wounds import OPEN
 from sim.exile.scenario.columns import BODY_ON, COLUMNS, METRICS, NOTED_DAYS
 from sim.exile.scenario.file import ExileFile
-from sim.exile.scenario.schedules import days_of, hours_of, rate
+from sim.exile.scenario.schedules import days_of, days_to_settle, hours_of, rate
 from sim.scenario.columns import by_name
 from sim.scenario.data import dotted
 from sim.scenario.family import Plan
@@ -71,7 +71,8 @@ def prepare(file: ExileFile) -> Plan:
 def _plan(file: ExileFile, clock: Clock, tables: Tables) -> Plan:
     sheets = tables.sheets
     steps = sum(5 + 2 * (len(sheet.injuries) + len(sheet.doses)) + 3 * len(sheet.hours) for sheet in sheets)
-    usual = sum(min(sheet.last_day, 10 + sheet.body // 2) * (1 + len(sheet.injuries) / 4) for sheet in sheets)
+    damages = [sum(wound.damage.totals[-1] for wound in who.wounds) for who in file.fighters.values()]
+    usual = sum(map(days_to_settle, sheets, damages)) + sum(min(s.last_day, 5) * len(s.injuries) for s in sheets)
     most = sum(sheet.last_day * (1 + len(sheet.injuries)) for sheet in sheets)
     tired = any(who.fatigue_spent.totals[-1] or who.magic_spent.totals[-1] for who in file.fighters.values())
     hurt = any(sheet.injuries or sheet.days for sheet in sheets)

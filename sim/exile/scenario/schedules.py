@@ -9,7 +9,7 @@ from sim.dice.formulas import Formula, Number
 from sim.dice.numbers import fold
 from sim.errors import Fault, Faults, ScenarioError, located, shown
 from sim.exile.rules.fatigue import row_for
-from sim.exile.rules.tables import Days, Hours
+from sim.exile.rules.tables import Days, Hours, Sheet
 from sim.exile.scenario.file import Character, Rules
 
 OPEN_ENDED = 365
@@ -68,3 +68,16 @@ def days_of(key: str, who: Character, rules: Rules, clock: Clock) -> tuple[list[
         Days(stop, entry.do, int(rates[place] * parts), harm_ahead=min(rates[place:]) < 0)
         for place, (entry, stop) in enumerate(zip(who.days, ends[1:], strict=True))
     ], parts
+
+
+def days_to_settle(sheet: Sheet, most_damage: int) -> float:
+    """Roughly how many days pass before he is whole or dead, for estimates of work."""
+    busy, left, start = 0.0, float(min(most_damage, sheet.body)), 0
+    for days in sheet.days:
+        length, gain, start = days.stop - start, days.rate / sheet.parts, days.stop
+        if gain < 0 and (to_death := (sheet.body - left / 2) / -gain) < length:
+            return busy + to_death
+        if days.harm_ahead or left:
+            busy += length if days.harm_ahead or not gain else min(length, left / gain / 2)
+        left = min(sheet.body, max(0, left - gain * length))
+    return busy
