@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
@@ -28,6 +29,8 @@ class Crew:
     executor: Executor | None
     window: int
     shares_memory: bool
+    borrowed: bool = False
+    """Whether the executor is the user's. Our own drop their jobs when they shut down."""
 
     def do(self, jobs: Iterable[tuple[Tag, Callable[[], Answer]]], bar: Bar) -> Iterator[tuple[Tag, Answer]]:
         """Each job's tag and answer, in order. Only a few jobs are out at once, so memory stays constant."""
@@ -45,7 +48,7 @@ class Crew:
                 tag, future = out.popleft()
                 yield tag, future.result()
         finally:
-            for _, future in out:
+            for _, future in out if self.borrowed else ():  # loky prints a traceback if it finds one cancelled
                 future.cancel()
 
 
@@ -60,7 +63,7 @@ def hire(engine: str, seconds: float, workers: int | None = None, executor: Exec
     with located("workers"):
         workers = cores() if workers is None else read_whole(workers, 1, 1_024)
     if executor is not None:
-        yield Crew(executor, _REMOTE_JOBS, shares_memory=False)
+        yield Crew(executor, _REMOTE_JOBS, shares_memory=False, borrowed=True)
     elif engine == "compiled":
         # Even one worker gets a thread, so that this one can answer Ctrl-C while the kernel compiles.
         threads = ThreadPoolExecutor(workers)
@@ -76,6 +79,17 @@ def hire(engine: str, seconds: float, workers: int | None = None, executor: Exec
 
         processes = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
         try:
+            _start_deaf(processes)
             yield Crew(processes, 4 * workers, shares_memory=False)
         finally:
             processes.shutdown(kill_workers=True)
+
+
+def _start_deaf(processes: Executor) -> None:
+    """Start the processes with Ctrl-C held back, as one that is still importing would print a traceback at it."""
+    if sys.platform != "win32":
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            processes.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
