@@ -80,7 +80,8 @@ def _ranked(metric: Metric, spread: Spread) -> tuple[float, float]:
 
 
 def student(freedom: float) -> float:
-    """The 97.5% point of Student's t."""
+    """The 97.5% point of Student's t, by the Cornish-Fisher series, which spares importing scipy."""
     if freedom < len(_STUDENT):
         return _STUDENT[int(freedom)]
-    return Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
+    terms = (Z, (Z**3 + Z) / 4, (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96, (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384)
+    return sum(term / freedom**power for power, term in enumerate(terms))
