@@ -77,7 +77,11 @@ def exact():
 
     assert all(abs(results()[name] - chance) < 1e-9 for name, chance in icepool_odds().items())
     own, other = race(results, icepool_odds, laps=3)
-    line("exact, against icepool", f"{other / own:.3g}× ({own * 1e3:.0f} ms and {other:.1f} s)", "at least 30×, toward 300×")
+    line(
+        "exact, against icepool",
+        f"{other / own:.3g}× ({own * 1e3:.0f} ms and {other:.1f} s)",
+        "at least 30×, toward 300×",
+    )
 
 
 def python(*arguments):
@@ -90,7 +94,11 @@ def python(*arguments):
 
 def start_up():
     own, other = race(lambda: python("-m", "sim", "run", "title-fight"), lambda: python("-c", "import pandas"))
-    line("a second `sim run title-fight`, against importing pandas", f"{own / other:.2g}× the time ({own:.1f} s)", "at most 4×")
+    line(
+        "a second `sim run title-fight`, against importing pandas",
+        f"{own / other:.2g}× the time ({own:.1f} s)",
+        "at most 4×",
+    )
 
 
 def scale():
@@ -101,7 +109,11 @@ def scale():
     swept, whole = race(
         lambda: sim.sweep(BOUT, SWEEP, trials=100_000, seed=1), lambda: sim.run(BOUT, 25_600_000, 1).summary(), laps=3
     )
-    line("a 16 × 16 sweep, against one run of as many trials", f"{swept / whole:.2g}× the time ({swept:.1f} s)", "at most 1.5×")
+    line(
+        "a 16 × 16 sweep, against one run of as many trials",
+        f"{swept / whole:.2g}× the time ({swept:.1f} s)",
+        "at most 1.5×",
+    )
 
 
 def memory():

@@ -14,7 +14,8 @@ from sim.studies.report import report
 from sim.studies.roster import Standings, roster
 from sim.studies.sweep import sweep
 from sim.studies.tables import show, wide
-from sim.studies.tune import Tuning, tune
+from sim.studies.tune import tune
+from sim.studies.tuning import Tuning
 
 __all__ = [
     "Result",

@@ -3,7 +3,19 @@
 import numba
 import numpy as np
 
-from benchmarks.baselines.bout import BY_DAMAGE, BY_KNOCKOUT, COLUMNS, DECISION, DRAW, HP, LOSS, ROUNDS, SHOCK, WIN, table
+from benchmarks.baselines.bout import (
+    BY_DAMAGE,
+    BY_KNOCKOUT,
+    COLUMNS,
+    DECISION,
+    DRAW,
+    HP,
+    LOSS,
+    ROUNDS,
+    SHOCK,
+    WIN,
+    table,
+)
 from benchmarks.baselines.vectorised import DAMAGE, HITS, KNOCKOUT
 
 U = np.uint64

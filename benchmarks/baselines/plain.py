@@ -90,7 +90,9 @@ def _trial(env, roll, rows):
         clocks = [rounds], [rounds], [rounds]
         fighters.append((side, normal, made, clocks))
         ticks = (taken[side] - normal, 5), (normal, 1440), (out[side], timer)
-        processes += [env.process(_tick(env, *tick, times)) for tick, times in zip(ticks, clocks, strict=True) if tick[0]]
+        processes += [
+            env.process(_tick(env, *tick, times)) for tick, times in zip(ticks, clocks, strict=True) if tick[0]
+        ]
     yield env.all_of(processes)
     for side, normal, made, (fading, mending, timer) in fighters:
         unconscious = out[side] or taken[side] >= HP[side]

@@ -45,7 +45,7 @@ def compare(
 ) -> None:
     """Set variants against a baseline, on the same dice.
 
-    --set changes the baseline and every variant alike.
+    --set changes the baseline and any file. A variant's own changes go on top of it.
 
     \b
     Example: sim compare title-fight gloves "rules.knockout.chance=base + 1"

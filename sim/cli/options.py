@@ -31,7 +31,7 @@ def _whole(text: str) -> int:
     digits, _, zeros = text.lower().replace("_", "").partition("e")
     if all(len(group) == 3 for group in digits.split(",")[1:]):
         digits = digits.replace(",", "")
-    return int(digits) * 10 ** read_whole(int(zeros or 0), 0, 18)
+    return int(digits + "0" * read_whole(int(zeros or 0), 0, 18))
 
 
 ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A TOML file, or a name from sim list.")]
@@ -90,7 +90,11 @@ def opened(name: str, sets: list[str] | None, unsets: list[str] | None, variant:
     if variant is not None:
         with located("--variant", scenario.name):
             scenario = scenario.variants[read_word(variant, scenario.variants, "a variant of this scenario")]
-    return scenario.replace(dict.fromkeys(unsets or ()) | changes(sets)) if sets or unsets else scenario
+    for path in unsets or ():
+        before, scenario = scenario, scenario.replace({path: None})
+        if scenario == before:
+            raise ScenarioError(f"--unset: the scenario does not set {shown(path)}, so there is nothing to remove.")
+    return scenario.replace(changes(sets)) if sets else scenario
 
 
 def missing_extra(extra: str, purpose: str) -> ScenarioError:

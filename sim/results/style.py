@@ -42,12 +42,14 @@ def draw(panels: Sequence[Panel], title: str, ax: "Axes | None" = None, figure: 
     return axes[0]
 
 
-def picture(plot: Callable[..., object], file: Any, kind: str) -> None:
+def picture(plot: Callable[..., object], file: Any, kind: str, titled: bool = True) -> None:
     """Save what `plot(figure=...)` draws. This keeps clear of pyplot, so it needs no screen and is safe on threads."""
     from matplotlib.figure import Figure
 
     figure = Figure()
     plot(figure=figure)
+    if not titled:
+        figure.suptitle("")
     figure.savefig(file, format=kind, dpi=130)
 
 

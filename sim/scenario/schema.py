@@ -35,7 +35,7 @@ def schema(ruleset: str | None = None) -> dict[str, Any]:
     It describes keys as the reference spells them. The loader is more forgiving, and checks much more.
     """
     names = [ruleset] if ruleset else list(rulesets())
-    choices, definitions = [], {}
+    choices, definitions = [], Table()
     for place, family in enumerate({family_of(name).name: family_of(name) for name in names}.values()):
         whole = family.model.model_json_schema(ref_template=f"#/$defs/{place}.{{model}}")
         parts = whole.pop("$defs")

@@ -124,7 +124,7 @@ def _points(scenarios: dict[str, Scenario], asked: list[str] | None, method: Met
     questions = {name: each.plan.metrics[name].label for each in scenarios.values() for name in each.plan.own}
     points = {}
     for name, each in scenarios.items():
-        extra = {}
+        extra: dict[str, str] = {}
         for title, question in questions.items():
             with suppress(ScenarioError):  # it is about a bout, and this scenario has none
                 read_metric(title, question, each.plan.columns, each.plan.clock)

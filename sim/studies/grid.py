@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import islice, product
 from typing import Any
 
@@ -73,10 +74,15 @@ class Varied:
     """A scenario, and what it becomes at any point."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.starts = {**scenario.variants, BASELINE: scenario}
+        self.scenario = scenario
+
+    @cached_property
+    def _starts(self) -> dict[str, Scenario]:
+        return {**self.scenario.variants, BASELINE: self.scenario}
 
     def at(self, point: Mapping[str, object]) -> Scenario:
         """The scenario with these values."""
         changes = {path: value for path, value in point.items() if fold(path) != VARIANT}
-        name = next((value for path, value in point.items() if fold(path) == VARIANT), BASELINE)
-        return self.starts[read_word(name, self.starts, "a variant of this scenario")].replace(changes)
+        name = next((value for path, value in point.items() if fold(path) == VARIANT), None)
+        start = self.scenario if name is None else self._starts[read_word(name, self._starts, "a variant here")]
+        return start.replace(changes)

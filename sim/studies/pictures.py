@@ -63,7 +63,7 @@ def _swept(rows: pd.DataFrame, about: About) -> list[Panel]:
 def positions(values: "pd.Series[float]") -> Floats:
     """Where values go along an axis: numbers at themselves, and anything else in its order."""
     is_number = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
-    return values.to_numpy(float) if is_number else pd.factorize(values)[0].astype(float)
+    return np.asarray(values if is_number else pd.factorize(values)[0], np.float64)
 
 
 def lines(rows: pd.DataFrame, path: str, about: About, ax: "Axes") -> None:
@@ -121,8 +121,9 @@ def heat(ax: "Axes", matrix: pd.DataFrame, unit: str, about: About) -> None:
     _ticks(ax, "x", list(map(str, matrix.columns)))
     _ticks(ax, "y", list(map(str, matrix.index)))
     if values.shape[0] <= _MOST_TICKS and values.shape[1] <= (_MOST_WRITTEN if unit == "chance" else _MOST_WRITTEN / 2):
+        dark = np.ma.filled(np.ma.asarray(image.norm(finite)) < 0.55, False)
         for (row, column), value in np.ndenumerate(values):
-            colour = "white" if np.isfinite(value) and image.norm(value) < 0.5 else "black"
+            colour = "white" if dark[row, column] else "black"
             ax.text(column, row, for_rulebook(value, unit, about), ha="center", va="center", color=colour, fontsize=8.5)
     elif finite.count():
         bar = ax.figure.colorbar(image, ax=ax)

@@ -3,9 +3,9 @@
 import base64
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,28 +19,17 @@ from sim.results.running import run
 from sim.results.story import trace
 from sim.results.style import picture
 from sim.results.wording import say_value
-from sim.scenario.data import dotted, get, leaves
 from sim.scenario.loading import Source, load
-from sim.scenario.scenario import Scenario
-from sim.scenario.schema import key_schema
 from sim.studies.compare import compare
+from sim.studies.listing import rules_in_force, setting
 from sim.studies.pictures import plot
 from sim.studies.tables import show
-from sim.studies.typed import as_typed
 
 
 class _Part(NamedTuple):
     heading: str
     page: Page
     picture: str = ""
-
-
-class _Rule(NamedTuple):
-    key: str
-    value: Any
-    meaning: str
-    by_the_book: str | None
-    """What the ruleset says, if this is a house rule."""
 
 
 def report(
@@ -72,14 +61,14 @@ def report(
     for heading, number in _worth_telling(result).items():
         story = trace(scenario, seed, number)
         parts.append(_Part(heading, story.page(), _image(story.plot)))
-    rules = list(_rules(scenario))
+    rules = list(rules_in_force(scenario))
     templates = Environment(loader=PackageLoader("sim.studies", "."), autoescape=True, trim_blocks=True)
     html = templates.get_template("report.html.j2").render(
         scenario=scenario,
         parts=[part._replace(page=Page("", part.page.blocks)) for part in parts],
         house=[rule for rule in rules if rule.by_the_book is not None],
         rules=rules,
-        setting=_setting(scenario),
+        setting=setting(scenario),
         style=STYLE,
         version=__version__,
         result=result,
@@ -92,7 +81,7 @@ def report(
 
 def _image(draw: Callable[..., object]) -> str:
     content = io.BytesIO()
-    picture(draw, content, "png")
+    picture(draw, content, "png", titled=False)
     return base64.b64encode(content.getvalue()).decode()
 
 
@@ -104,40 +93,10 @@ def _worth_telling(result: Result) -> dict[str, int]:
     times = (own.name for own in plan.columns.values() if own.kind == "time")
     name = next(name for name in (plan.waiting, *times) if rows[name].notna().any())
     column, values = plan.columns[name], rows[name].dropna()
-    found = {}
+    found: dict[str, int] = {}
     for kind, value in (("A typical", np.quantile(values, 0.5, method="lower")), ("An extreme", values.max())):
         row = rows.loc[values.index[values == value][0]]
         said = f"{row['fighter']}, {column.label.lower()}: {say_value(float(value), column, plan.clock)}"
         if int(row["trial"]) not in found.values():
             found[f"{kind} trial ({said})"] = int(row["trial"])
     return found
-
-
-def _setting(scenario: Scenario) -> dict[str, str]:
-    """The fighters, the ring rules and the healing, a line each."""
-    data = scenario.to_dict()
-    tables = {name: data["fighters"][key] for name, key in zip(scenario.fighters, data["fighters"], strict=True)}
-    healing = data.get("healing", [])
-    tables |= {"The bout": data["bout"] or {"to a finish": True}} if "bout" in data else {}
-    tables |= {f"Healing {n}": own for n, own in enumerate(healing if isinstance(healing, list) else [healing], 1)}
-    return {name: ", ".join(f"{key} = {as_typed(v)}" for key, v in own.items()) for name, own in tables.items()}
-
-
-def _rules(scenario: Scenario) -> Iterator[_Rule]:
-    """Each rule in force. A table by score is one rule, and a chart keeps its rows."""
-    book = scenario.rulebook
-    for keys in dict.fromkeys(keys[:2] for keys, _ in leaves(book.rules)):
-        value, printed = get(book.rules, *keys), get(book.book, *keys)
-        before = "none" if printed is None else as_typed(printed)
-        if isinstance(value, dict) and isinstance(printed, dict) and len(value) > 3:
-            before = as_typed({key: own for key, own in printed.items() if own != value[key]})
-        elif isinstance(value, list):
-            before = "the printed chart"
-        yield _Rule(
-            dotted(keys),
-            [", ".join(f"{key} {cell}" for key, cell in row.items()) for row in value]
-            if isinstance(value, list)
-            else as_typed(value),
-            key_schema(scenario.family, ("rules", *keys)).get("description", ""),
-            None if as_typed(value) == as_typed(printed) else before,
-        )

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from sim.errors import ScenarioError
@@ -23,7 +22,7 @@ from sim.studies.lineup import Lineup
 from sim.studies.measuring import Method, Point, checked, figures, listed, measured, ready, saying
 from sim.studies.pictures import heat, plot
 from sim.studies.sweep import swept
-from sim.studies.tables import as_grid, for_rulebook, show, wide
+from sim.studies.tables import as_grid, for_rulebook, show, wide, with_metrics
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -160,5 +159,5 @@ def _in_turn(scenario: Scenario, lineup: Lineup, asked: list[str] | None, method
 
 
 def _ranked(table: pd.DataFrame, by: str, ascending: bool) -> pd.DataFrame:
-    ranks = np.round(table[by], 12).rank(method="min", ascending=ascending, na_option="bottom").astype(int)
-    return pd.concat([ranks.rename("rank"), table], axis="columns").iloc[ranks.argsort(kind="stable")]
+    ranks = table[by].round(12).rank(method="min", ascending=ascending, na_option="bottom").astype(int)
+    return with_metrics(ranks.to_frame("rank"), table).sort_values("rank", kind="stable")

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from sim.dice.numbers import fold
 from sim.results.export import flat
 from sim.results.intervals import Estimate
 from sim.results.page import Block, Grid, Heading, Page
@@ -76,6 +77,11 @@ def as_grid(table: pd.DataFrame) -> Grid:
     return Grid([str(name) for name in rows.columns], [list(map(str, row)) for row in rows.itertuples(index=False)])
 
 
+def with_metrics(table: pd.DataFrame, metrics: pd.DataFrame) -> pd.DataFrame:
+    """A table with a column for each metric. A designer's metric may have the name of a column that is there."""
+    return table.join(metrics.rename(columns=lambda name: f"{name}_metric" if name in table else name))
+
+
 def _points(table: pd.DataFrame, about: About) -> Iterator[Block]:
     rows = about.rows(table)
     columns: dict[str, dict[tuple[str, ...], str]] = {}
@@ -94,13 +100,17 @@ def _points(table: pd.DataFrame, about: About) -> Iterator[Block]:
 
 def _differences(table: pd.DataFrame, about: About) -> Iterator[Block]:
     rows, everything = about.rows(table), flat(table)
-    before = everything[everything["variant"] == BASELINE].set_index(["fighter", "metric"])["value"].to_dict()
-    before |= {("", metric): value for (_, metric), value in before.items() if metric in about.shared}  # type: ignore[has-type]
+    before = {
+        ("" if row["metric"] in about.shared else fold(row["fighter"]), row["metric"]): row["value"]
+        for row in everything[everything["variant"] == BASELINE].to_dict("records")
+    }
     for variant, own in rows[rows["variant"] != BASELINE].groupby("variant", sort=False):
         lines = []
         for row in own.to_dict("records"):
             unit, key = about.units[row["metric"]], (row["fighter"], row["metric"])
-            values = [_value(value, unit, about) for value in (before.get(key, math.nan), row["value"])]
+            values = [
+                _value(value, unit, about) for value in (before.get((fold(key[0]), key[1]), math.nan), row["value"])
+            ]
             lines.append([about.heading(*key, rows), *values, *_difference(row, unit, about)])
         yield Heading(f"{variant}, against the baseline")
         yield Grid(["", BASELINE, str(variant), "Difference", ""], lines)

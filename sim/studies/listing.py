@@ -1,0 +1,63 @@
+"""A scenario's rules and fighters, laid out to be read."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from sim.dice.numbers import fold
+from sim.results.page import Grid, Page
+from sim.scenario.data import Table, dotted, get, leaves
+from sim.scenario.scenario import Scenario
+from sim.scenario.schema import key_schema
+from sim.studies.typed import as_typed
+
+
+class Rule(NamedTuple):
+    """One rule in force. `by_the_book` is what the ruleset says, if this is a house rule."""
+
+    key: str
+    value: str | Page
+    meaning: str
+    by_the_book: str | None
+
+
+def rules_in_force(scenario: Scenario) -> Iterator[Rule]:
+    """Each rule. A chart, or a table by score, is one rule."""
+    book = scenario.rulebook
+    for keys in dict.fromkeys(keys[:2] for keys, _ in leaves(book.rules)):
+        value, printed = get(book.rules, *keys), get(book.book, *keys)
+        before = "none" if printed is None else "its own chart" if isinstance(printed, list) else _line(printed)
+        if isinstance(value, dict) and isinstance(printed, dict):
+            before = _line({key: own for key, own in printed.items() if own != value[key]})
+        meaning = key_schema(scenario.family, ("rules", *keys)).get("description", "")
+        yield Rule(dotted(keys), _laid_out(value), meaning, None if as_typed(value) == as_typed(printed) else before)
+
+
+def setting(scenario: Scenario) -> list[tuple[str, str]]:
+    """The fighters, the ring rules and the healing, a line each."""
+    data = scenario.to_dict()
+    healing = data.get("healing", [])
+    tables = list(data["fighters"].items())
+    tables += [("The bout", data["bout"] or "to a finish")] if "bout" in data else []
+    tables += [("Healing", own) for own in (healing if isinstance(healing, list) else [healing])]
+    return [(name, _line(own)) for name, own in tables]
+
+
+def _line(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} = {as_typed(own)}" for key, own in value.items())
+    return as_typed(value)
+
+
+def _laid_out(value: Any) -> str | Page:
+    rows: list[Table] = []
+    if isinstance(value, list):
+        rows = [{fold(key): cell for key, cell in row.items()} for row in value]
+    elif isinstance(value, dict) and len(value) > 3:
+        for own, run in groupby(value.items(), lambda entry: entry[1]):
+            names = [name for name, _ in run]
+            span = f"{names[0]} to {names[-1]}" if names[1:] and names[0].isdigit() else ", ".join(names)
+            rows.append({"": span, **(own if isinstance(own, dict) else {"value": own})})
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    cells = [[as_typed(row.get(key, "")) for key in header] for row in rows]
+    return Page("", [Grid(header, cells)]) if rows else _line(value)

@@ -1,0 +1,47 @@
+"""The report's contents. How it opens in a browser is tested beside the workbench."""
+
+import html
+import re
+
+import pytest
+
+import sim
+
+
+def text_of(page):
+    return html.unescape(re.sub("<[^>]*>", " ", page))
+
+
+def test_a_report_has_every_part_and_needs_no_other_file(tmp_path):
+    page = sim.report("title-fight", tmp_path / "report.html", 2_000, 3)
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == page
+    for words in ("Who wins", "Awake by", "d100", "gloves, against", "A typical trial", "An extreme trial", "haymaker"):
+        assert words in text_of(page)
+    assert f"knockout-sim {sim.__version__}" in page
+    assert not re.search(r'(src|href)="(?!data:)|url\(|@import', page)
+
+
+def test_only_house_rules_are_marked():
+    changes = {"rules.knockout.timer": "1d4", "rules.sap.cap": 40, "rules.tables.system_shock.14": 50}
+    page = sim.report(sim.load("rematch").replace(changes), trials=100, seed=1)
+    assert set(re.findall(r'class="house">\s*<td>(.*?)</td>', page)) == {"knockout.timer", "tables.system_shock"}
+    assert "By the book: 2d6 rounds" in page
+    assert "By the book: 14 = 88" in page
+
+
+def test_the_typical_and_the_extreme_trial_are_the_median_and_the_longest():
+    page = sim.report("rematch", trials=20_000, seed=1)
+    assert "A typical trial (Cassius, awake: 20 rounds)" in page
+    assert "An extreme trial (Cassius, awake: 12 h)" in page
+
+
+@pytest.mark.parametrize("name", ["prizefight", "wounded-march", "rain-or-inn", "resuscitation"])
+def test_a_report_holds_what_makes_it_again(name):
+    page = sim.report(name, trials=200)
+    scenario = sim.loads(html.unescape(re.search('<pre id="scenario">(.*?)</pre>', page, re.DOTALL)[1]))
+    trials, seed = map(int, re.search(r"--trials (\d+) --seed (\d+)", page).groups())
+    assert sim.report(scenario, trials=trials, seed=seed) == page
+
+
+def test_a_scenario_where_nobody_falls_has_a_report():
+    assert "A typical trial" in sim.report({"fighters": {"A": {"hp": 9, "blows": ["1d4"]}}}, trials=50, seed=1)
