@@ -1,0 +1,1 @@
+"""The workbench: a Streamlit page over the public Python interface."""
