@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from itertools import cycle
 from pathlib import Path
 
 import sim
@@ -11,6 +12,7 @@ from benchmarks.baselines.dice_pool import icepool_odds
 from benchmarks.baselines.kernel import hand_kernel
 from benchmarks.baselines.plain import bare_simpy, loop
 from benchmarks.baselines.vectorised import numpy_arrays
+from sim.workbench.draft import Draft
 
 PATH = Path(__file__).with_name("reference.toml")
 BOUT = sim.load(PATH)
@@ -116,6 +118,26 @@ def scale():
     )
 
 
+def workbench():
+    draft, scores = Draft.of(sim.load("title-fight")), cycle(range(3, 19))
+
+    def change():
+        draft.set(("fighters", "Cassius", "con"), next(scores))
+        sim.run(draft.scenario, seed=1).page().html()
+
+    change()
+    (slowest,) = max(race(change, laps=1) for _ in range(16))
+    line("the workbench's numbers after a change, slowest of 16", f"{slowest:.2f} s", "under 0.3 s")
+
+
+def exile():
+    year = sim.load("wounded-march").variants["never-dressed"]
+    corpse = sim.load("resuscitation").replace({"healing": None})
+    times = race(*(lambda each=each: sim.run(each, 200, 1, workers=1) for each in (year, corpse)), laps=3)
+    for what, seconds in zip(("a year's schedule", "a corpse that nobody heals"), times, strict=True):
+        line(f"In eXile, {what}", f"{seconds / 200 * 1e3:.2g} ms a trial", "milliseconds")
+
+
 def memory():
     # Linux counts a child's peak from its parent's size, so this part goes first.
     run = python("-m", "sim", "run", str(PATH), "--trials", "100000000")
@@ -124,7 +146,7 @@ def memory():
     line("a 16 × 16 sweep at 100,000 trials a point", f"{sweep:.0f} MB", "under 500 MB")
 
 
-PARTS = {part.__name__: part for part in (memory, sampling, exact, start_up, scale)}
+PARTS = {part.__name__: part for part in (memory, sampling, exact, start_up, scale, workbench, exile)}
 
 if __name__ == "__main__":
     python("-m", "sim", "run", "title-fight")  # compiles the kernel, if this is the first use

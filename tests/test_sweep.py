@@ -36,6 +36,18 @@ def test_each_point_is_the_run_with_that_seed():
         )
 
 
+def test_a_study_can_keep_to_one_fighter():
+    swept = sim.sweep("title-fight", {CON: [5, 14]}, metrics="shock_made", fighter="cassius", exact=True)
+    assert swept[["fighter", "value"]].to_numpy().tolist() == [["Cassius", pytest.approx(p)] for p in (0.45, 0.88)]
+    assert list(sim.wide(swept).columns) == ["Makes System Shock (Cassius)"]
+    compared = sim.compare("title-fight", {"frail": {CON: 5}}, metrics="shock_made", fighter="Cassius", exact=True)
+    assert compared["difference"].to_dict() == pytest.approx(
+        {("baseline", "Cassius", "shock_made"): 0, ("frail", "Cassius", "shock_made"): -0.43}
+    )
+    with pytest.raises(sim.ScenarioError, match="Cassius"):
+        sim.sweep("title-fight", {CON: [5, 14]}, fighter="Casius", executor=Forbidden())
+
+
 def test_a_sweep_works_on_in_exile():
     table = sim.sweep("rain-or-inn", {"fighters.*.con": [8, 12]}, 20, 1, metrics="fatigue_regained_mean")
     # Eight hours at the inn are two at Con/4 and six at Con/2.

@@ -30,6 +30,7 @@ def compare(
     ] = None,
     named: Annotated[list[str] | None, Option("--variant", metavar="VARIANT", help="The same, as an option.")] = None,
     metrics: o.Metrics = None,
+    fighter: o.Fighter = None,
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
@@ -56,7 +57,7 @@ def compare(
         chosen[text if name in chosen else name] = variant
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
-        table = sim.compare(baseline, chosen or None, trials, seed, metrics=metrics, **how)
+        table = sim.compare(baseline, chosen or None, trials, seed, metrics=metrics, fighter=fighter, **how)
     saving.deliver(_answer(table, wide), format, partial(sim.plot, table))
 
 
@@ -82,6 +83,7 @@ def sweep(
     scenario: o.ScenarioName,
     vary: o.Varying,
     metrics: o.Metrics = None,
+    fighter: o.Fighter = None,
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
@@ -106,7 +108,7 @@ def sweep(
     loaded, saving, axes = o.opened(scenario, sets, unsets, variant), Saving(out, plot), _axes(vary, plot)
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
-        table = sim.sweep(loaded, axes, trials, seed, metrics=metrics, **how)
+        table = sim.sweep(loaded, axes, trials, seed, metrics=metrics, fighter=fighter, **how)
     saving.deliver(_answer(table, wide), format, partial(sim.plot, table))
 
 

@@ -57,6 +57,7 @@ Metrics = Annotated[
     list[str] | None,
     Option("--metric", metavar="NAME", help='A metric, or a question such as "wake <= 10 minutes". Repeatable.'),
 ]
+Fighter = Annotated[str | None, Option(metavar="NAME", help="Show only this fighter's figures.")]
 Varying = Annotated[
     list[str],
     Option(metavar="PATH=VALUES", help='A range (3..18, "1..4 by 0.5") or a list (1d6,2d6) to try. Repeatable.'),

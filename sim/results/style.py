@@ -102,7 +102,7 @@ def time_axis(ax: "Axes", which: str, clock: Clock, earliest: float, latest: flo
     ticks: list[int] = []
     for mark in clock.landmarks(latest) if wide else _even_marks(clock, earliest, latest):
         at = float(forward(mark))
-        if low - room <= at <= high + room and (not ticks or at - forward(ticks[-1]) > (high - low) / 9):
+        if low - room <= at <= high + room and (not ticks or at - forward(ticks[-1]) > (high - low) / 8):
             ticks.append(mark)
     names = [clock.say(tick) if tick else "0" for tick in ticks]
     axis.set_ticks(ticks, [textwrap.fill(name, 7 if which == "x" else 20) for name in names], fontsize=9.5)

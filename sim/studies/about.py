@@ -72,6 +72,10 @@ class About:
         if plan.clock.round != self.clock.round:
             self.note([f"Rounds differ in length here, so times are in {self.word}s of {self.round} seconds."])
 
+    def single_out(self, fighter: str) -> None:
+        """Put a fighter's name in the labels, for a table that leaves out the others."""
+        self.labels |= {name: f"{text} ({fighter})" for name, text in self.labels.items() if name not in self.shared}
+
     def note(self, notes: Iterable[str]) -> None:
         """Add lines to show under the figures, each once."""
         self.notes = list(dict.fromkeys([*self.notes, *notes]))[:20]

@@ -21,7 +21,7 @@ from sim.scenario.fields import read_name
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 from sim.studies.about import BASELINE, About
-from sim.studies.measuring import Method, Point, figures, listed, measured, ready, saying, scale
+from sim.studies.measuring import Method, Point, figures, listed, measured, named, ready, saying, scale
 from sim.studies.paired import Joint, Side, count_pairs, gap, interval
 
 Variants = Mapping[str, Source] | Sequence[str] | str | None
@@ -46,6 +46,7 @@ def compare(
     seed: int | None = None,
     *,
     metrics: str | Sequence[str] | None = None,
+    fighter: str | None = None,
     exact: bool = False,
     engine: str = "auto",
     workers: int | None = None,
@@ -65,7 +66,8 @@ def compare(
     baseline, asked = load(scenario), listed(metrics)
     method = Method.chosen(baseline, trials, seed, exact, engine, workers, executor, progress)
     about = About.new("compare", baseline, method.trials, method.seed)
-    points = _points({BASELINE: baseline, **_named(baseline, variants)}, asked, method, about)
+    who = None if fighter is None else named(baseline, fighter)
+    points = _points({BASELINE: baseline, **_variants(baseline, variants)}, asked, method, about)
     rows = {name: list(_rows(points[BASELINE], point)) for name, point in points.items()}
     for name, own in rows.items():
         about.note(_cautions(name, own, baseline))
@@ -73,7 +75,7 @@ def compare(
     found = {name: figures(point, counts[name], method, about.clock) for name, point in points.items()}
     table = {}
     for name, point in points.items():
-        for row in rows[name]:
+        for row in (row for row in rows[name] if _is_shown(row.fighter, who)):
             value, ends = found[name][row.fighter, row.metric.name].value, (math.nan, math.nan, math.nan)
             if row.against:
                 difference = gap(value, found[BASELINE][row.against[0], row.against[1].name].value)
@@ -83,10 +85,16 @@ def compare(
                     pairs, stretch = joints[name][row.against_side, row.side], scale(row.metric, point[0], about.clock)
                     ends = (difference, *interval(pairs, row.against[1], row.metric, stretch, difference))
             table[name, row.fighter, row.metric.name] = (value, *ends)
-    about.curves = _curves(points, counts, about)
+    about.curves = _curves(points, counts, about, who)
+    if who is not None:
+        about.single_out(who)
     index = _index(list(table))
     columns = ["value", "difference", "difference_low", "difference_high"]
     return about.attach(pd.DataFrame(list(table.values()), index, columns))
+
+
+def _is_shown(fighter: str, only: str | None) -> bool:
+    return only is None or fold(fighter) == fold(only)
 
 
 def _index(keys: list[tuple[str, str, str]]) -> pd.MultiIndex:
@@ -95,7 +103,7 @@ def _index(keys: list[tuple[str, str, str]]) -> pd.MultiIndex:
     return pd.MultiIndex(list(levels), list(codes), names=["variant", "fighter", "metric"])
 
 
-def _named(baseline: Scenario, variants: Variants) -> dict[str, Scenario]:
+def _variants(baseline: Scenario, variants: Variants) -> dict[str, Scenario]:
     faults, found = Faults(), {}
     given: Mapping[str, Any] = variants if isinstance(variants, Mapping) else baseline.variants
     if isinstance(variants, str | Sequence):
@@ -200,7 +208,7 @@ def _sampled(points: dict[str, Point], rows: dict[str, list[_Row]], method: Meth
     return {name: {side: pairs.sides()[1] for (_, side), pairs in own.items()} for name, own in joints.items()}, joints
 
 
-def _curves(points: dict[str, Point], counts: dict[str, Counts], about: About) -> dict[str, Any]:
+def _curves(points: dict[str, Point], counts: dict[str, Counts], about: About, only: str | None) -> dict[str, Any]:
     """For the first fighters to whom it applies, the distribution of the waiting time under each variant."""
     baseline = points[BASELINE].scenario
     column = baseline.column(baseline.plan.waiting)
@@ -209,7 +217,7 @@ def _curves(points: dict[str, Point], counts: dict[str, Counts], about: About) -
         stretch = float(point.scenario.plan.clock.round / about.clock.round)
         for fighter, side in zip(point.scenario.fighters, _waiting(point, points), strict=True):
             spread, title = counts[name][side], f"The chance that {fighter} is {column.label.lower()} by then"
-            if spread.total and (title in found or len(found) < _MOST_CURVES):
+            if spread.total and _is_shown(fighter, only) and (title in found or len(found) < _MOST_CURVES):
                 # As text, which pandas copies at no cost with every step that the user takes.
                 numbers = (spread.values * stretch, spread.weights)
                 found.setdefault(title, {})[name] = [" ".join(map(repr, each.tolist())) for each in numbers]

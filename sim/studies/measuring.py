@@ -74,6 +74,12 @@ def listed(asked: str | Sequence[str] | None) -> list[str] | None:
     return [asked] if isinstance(asked, str) else list(asked) if asked else None
 
 
+def named(scenario: Scenario, fighter: str | None) -> str:
+    """A fighter's name as the scenario spells it."""
+    with located("fighter"):
+        return scenario.fighters[scenario.place(fighter)]
+
+
 def checked(makers: Sequence[Callable[[], Point]], method: Method, seen: Callable[[Point], None]) -> Iterator[Point]:
     """Make every point before any is played, so that a fault in the last does not waste a long run.
 

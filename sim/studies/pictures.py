@@ -170,6 +170,9 @@ def _differences(rows: pd.DataFrame, unit: str, variants: list[str], about: Abou
     left, right = ax.get_xlim()
     ax.set_xlim(left, right + (right - left) * 0.25)
     ax.locator_params(axis="x", nbins=6 if unit == "chance" else 4)
+    if unit == "time" and right - left > 4:
+        step = about.clock.landmarks((right - left) / 3)[-1]
+        ax.set_xticks(range(int(left / step) * step, int(ax.get_xlim()[1]) + 1, step))
     ax.xaxis.set_major_formatter(lambda value, _: _tick(round(value, 9), unit, about))
     legend(ax, handles, drawn)
 

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from sim.dice.numbers import fold
 from sim.errors import ScenarioError
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 from sim.studies.about import About
 from sim.studies.grid import Varied, Vary, cell, grid, said
-from sim.studies.measuring import Method, Point, checked, figures, listed, measured, ready, saying
+from sim.studies.measuring import Method, Point, checked, figures, listed, measured, named, ready, saying
 
 
 def sweep(
@@ -22,6 +23,7 @@ def sweep(
     seed: int | None = None,
     *,
     metrics: str | Sequence[str] | None = None,
+    fighter: str | None = None,
     exact: bool = False,
     engine: str = "auto",
     workers: int | None = None,
@@ -33,13 +35,20 @@ def sweep(
     The table has a column for each path, then `fighter`, `metric`, `value`, and the `low` and `high` ends of its 95%
     interval. `sim.show`, `sim.wide` and `sim.plot` present it. The path "variant" picks the scenario's own variants.
 
-    `metrics` are names or questions such as "wake <= 10 minutes" (every metric, if left out). `exact=True` works each
-    point out, and has no use for `trials` or `seed`. Otherwise every point meets the same dice. `engine`, `workers`
-    and `executor` (any `concurrent.futures.Executor`) change the speed, and never the numbers.
+    `metrics` are names or questions such as "wake <= 10 minutes" (every metric, if left out), and `fighter` keeps
+    only his rows. `exact=True` works each point out, and has no use for `trials` or `seed`. Otherwise every point meets
+    the same dice. `engine`, `workers` and `executor` (any `concurrent.futures.Executor`) change the speed, and never
+    the numbers.
     """
     scenario = load(scenario)
     method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress)
-    return swept(scenario, grid(vary), Varied(scenario).at, listed(metrics), method)
+    who = None if fighter is None else named(scenario, fighter)
+    table = swept(scenario, grid(vary), Varied(scenario).at, listed(metrics), method)
+    if who is None:
+        return table
+    about = About.of(table)
+    about.single_out(who)
+    return about.attach(table[table["fighter"].map(fold) == fold(who)].reset_index(drop=True))
 
 
 def swept(

@@ -30,7 +30,7 @@ def show(table: pd.DataFrame, *, wide: bool = False) -> Page:
     about = About.of(table)
     made = about.made("a variant" if about.study == "compare" else "a point")
     if wide:
-        return Page(about.title, [as_grid(_wide(table)), made, *about.notes])
+        return _wide_page(table, about, made)
     if about.study == "compare":
         return Page(about.title, [made + f" {_NOISE}" * (not about.exact), *_differences(table, about), *about.notes])
     return Page(about.title, [made + f" {INTERVALS}" * (not about.exact), *_points(table, about), *about.notes])
@@ -41,10 +41,6 @@ def wide(table: pd.DataFrame) -> pd.DataFrame:
 
     It has a row for each variant, or for each value of the first path, and a column for all else that varies.
     """
-    return _wide(table)
-
-
-def _wide(table: pd.DataFrame) -> pd.DataFrame:
     about = About.of(table)
     rows = about.rows(table)
     down, *across = about.paths or ["variant"]
@@ -60,6 +56,10 @@ def _wide(table: pd.DataFrame) -> pd.DataFrame:
     order = list(dict.fromkeys(map(as_typed, rows[down].tolist())))
     corner = f"{label}, by {names[0]}" if across and figures == 1 else names[0]
     return pd.DataFrame(columns, pd.Index(order, name=corner)).fillna(ABSENT)
+
+
+def _wide_page(table: pd.DataFrame, about: About, made: str) -> Page:
+    return Page(about.title, [as_grid(wide(table)), made, *about.notes])
 
 
 def _setting(name: str, value: object) -> str:

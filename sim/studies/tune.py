@@ -16,7 +16,7 @@ from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 from sim.studies.about import About
 from sim.studies.grid import Varied, Vary, grid
-from sim.studies.measuring import Method
+from sim.studies.measuring import Method, named
 from sim.studies.sweep import swept
 from sim.studies.tables import with_metrics
 from sim.studies.tuning import ROUNDING, Goal, Tuning, fresh_seed
@@ -52,12 +52,11 @@ def tune(
     goal = _goal(first, scenario, metric, target, tolerance, limits or {})
     names = list(dict.fromkeys([goal.metric, *goal.limits]))
     shared = fighter is None and all(first.metric(name).column.shared for name in names)
-    with located("fighter"):
-        who = first.fighters[0 if shared else first.place(fighter)]
+    who = first.fighters[0] if shared else named(first, fighter)
     rows = swept(scenario, points, varied.at, names, method)
     about, found = About.of(rows), _by_point(rows, who, len(points))
     if len(first.fighters) > 1:
-        about.labels |= {name: f"{text} ({who})" for name, text in about.labels.items() if name not in about.shared}
+        about.single_out(who)
     rows = rows[(rows["fighter"] == who) & (rows["metric"] == goal.metric)].reset_index(drop=True)
     rows = rows.assign(miss=rows["value"].map(goal.miss), within_limits=[not goal.broken(own) for own in found])
     order = rows.sort_values(["within_limits", "miss"], ascending=[False, True], kind="stable").index
