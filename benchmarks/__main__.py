@@ -131,10 +131,10 @@ def workbench():
 
 
 def exile():
-    year = sim.load("wounded-march").variants["never-dressed"]
+    year = sim.load("wounded-march").replace({"fighters.Brand.body": 2_000, "fighters.Brand.wounds.1.damage": 1_500})
     corpse = sim.load("resuscitation").replace({"healing": None})
     times = race(*(lambda each=each: sim.run(each, 200, 1, workers=1) for each in (year, corpse)), laps=3)
-    for what, seconds in zip(("a year's schedule", "a corpse that nobody heals"), times, strict=True):
+    for what, seconds in zip(("a year of healing day by day", "a corpse that nobody heals"), times, strict=True):
         line(f"In eXile, {what}", f"{seconds / 200 * 1e3:.2g} ms a trial", "milliseconds")
 
 

@@ -210,9 +210,9 @@ def roster(
     workers: o.Workers = None,
     cluster: o.Cluster = None,
 ) -> None:
-    """Match each fighter of a CSV file against each, under a scenario's rules.
+    """Match each fighter of a CSV file against each.
 
-    If the scenario has no bout, each fighter in turn takes the place of its first.
+    They fight under the scenario's rules. If it has no bout, each fighter in turn takes the place of its first.
 
     \b
     Example: sim roster title-fight fighters.csv --plot matrix.png

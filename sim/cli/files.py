@@ -45,7 +45,7 @@ def list_(
     ] = None,
     format: o.OutputFormat = o.Format.table,
 ) -> None:
-    """List the scenarios that come with the package, or what can be asked of one.
+    """List the bundled scenarios, or what can be asked of one.
 
     \b
     Example: sim list title-fight
@@ -69,7 +69,7 @@ def new(
     ruleset: Annotated[str | None, Option(metavar="NAME", help="The game's rules, such as exile.")] = None,
     source: Annotated[str | None, Option("--from", metavar="NAME", help="Copy a bundled scenario instead.")] = None,
 ) -> None:
-    """Make a scenario file to start from, with comments that explain it.
+    """Make a commented scenario file to start from.
 
     \b
     Example: sim new my-fight.toml
@@ -99,7 +99,7 @@ def new(
 
 
 def schema() -> None:
-    """Print the JSON Schema of scenario files, so that an editor can complete and check keys.
+    """Print the JSON Schema of scenario files, for your editor.
 
     \b
     Example: sim schema > scenario.schema.json

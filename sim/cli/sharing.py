@@ -21,7 +21,7 @@ def report(
     unsets: o.Removals = None,
     variant: o.Variant = None,
 ) -> None:
-    """Write one HTML file to share: rules, odds, pictures and sample trials.
+    """Write the rules, odds and pictures as one HTML file to share.
 
     \b
     Example: sim report title-fight --out report.html

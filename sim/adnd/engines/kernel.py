@@ -72,6 +72,8 @@ def _milestones(
     rules, doses, now, lame_until = tables.recovery, fighter.end_dose - fighter.first_dose, 0, 0
     for location in range(LOCATION_COUNT if fighter.useless else 0):
         lame_until = max(lame_until, useless_for(tables, fighter, location, dice))
+    if not doses:  # the usual case, and much quicker with the time known to be 0
+        return forecast(outlook(rules, fighter, damage, 0), knockout.until, lame_until)
     for place in range(doses):
         arrivals[place] = arrival(tables, tables.doses[fighter.first_dose + place], out, dice)
     wake = recovered = healed = NEVER

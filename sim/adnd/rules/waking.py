@@ -43,12 +43,10 @@ def rest(rules: Recovery, damage: Damage, since: int, now: int) -> Damage:
 
 @rule
 def _gone_at(points: int, amount: int, every: int, now: int) -> int:
-    if points <= 0:
-        return now
     if amount == 0:
-        return NEVER
+        return NEVER if points > 0 else now
     ticks = points if amount == 1 else (points + amount - 1) // amount
-    return (ticks + (now // every if now else 0)) * every
+    return max(now, (ticks + (now // every if now else 0)) * every)
 
 
 @rule
