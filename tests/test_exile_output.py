@@ -85,6 +85,11 @@ def test_output_says_when_it_rests_on_the_assumed_infection_rules(wound, assumed
         assert (ASSUMED in " ".join(str(output).split())) == assumed
 
 
+def test_a_picture_says_so_too():
+    assert ASSUMED in sim.odds("wounded-march").plot().figure.get_supxlabel()
+    assert ASSUMED in sim.plot(sim.compare("wounded-march", exact=True)).figure.get_supxlabel()
+
+
 @pytest.mark.parametrize(
     ("keys", "note"),
     [

@@ -1,5 +1,6 @@
 """`sim compare`, `sim sweep`, `sim tune` and `sim roster`."""
 
+import os
 import re
 from functools import partial
 from pathlib import Path
@@ -67,7 +68,7 @@ def _variant(
     own = baseline.variants
     if name := find(text, own):
         return name, own[name]
-    if "=" in text and not text.lower().endswith(".toml"):
+    if "=" in text and not os.path.isfile(text):  # noqa: PTH113 (never raises, where the Path method can)
         return text.removeprefix("rules.").removeprefix("fighters."), baseline.replace(
             o.changes(split(text, ";"), "variant")
         )

@@ -114,12 +114,13 @@ class Result(Shown):
     def plot(self, kind: str | None = None, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
         """Draw the result with matplotlib, and return the first Axes.
 
-        `kind` picks one panel: "distribution", "curve", a bout's "endings", or In eXile's "body", "fatigue" and
-        "dangers". Given `ax`, it draws that panel (or the first) there; otherwise on `figure` or a new one.
+        `kind` picks one panel: "distribution", "curve", a bout's "endings" and "outcomes", or In eXile's "body",
+        "fatigue" and "dangers". Given `ax`, it draws that panel (or the first) there; otherwise on `figure` or a new
+        one.
         """
         panels = self.scenario.family.panels(self)
         chosen = [panels[read_word(kind, panels, "a plot of this result")]] if kind else list(panels.values())
-        return draw(chosen, self.scenario.title, ax, figure)
+        return draw(chosen, self.scenario.title, self.notes, ax, figure)
 
     def page(self) -> Page:
         """What `sim run` prints. Its `markdown()` is ready to paste."""

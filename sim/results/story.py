@@ -94,7 +94,7 @@ class Trace(Shown):
         """Draw each fighter's points over time, and return the first Axes. `ax` takes the bout, if there is one."""
         phases = dict.fromkeys(event.phase for event in self._events)
         title = f"{self.scenario.title}: trial {self.trial}, seed {self.seed}"
-        return draw([self._panel(phase) for phase in phases], title, ax, figure)
+        return draw([self._panel(phase) for phase in phases], title, self.scenario.plan.notes, ax, figure)
 
     def _panel(self, phase: str) -> Panel:
         events = [event for event in self._events if event.phase == phase and event.hp is not None]

@@ -18,6 +18,7 @@ PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 GREY = "#8c8c8c"
 HEAT = "cividis"
 MOST_LINES = 14
+_MOST_NOTES = 5
 
 Panel = Callable[["Axes"], None]
 
@@ -27,11 +28,13 @@ def pen(place: int) -> dict[str, Any]:
     return {"color": PALETTE[place % len(PALETTE)], "linestyle": ("-", "--", "-.", ":")[place % 4], "linewidth": 2}
 
 
-def draw(panels: Sequence[Panel], title: str, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
+def draw(
+    panels: Sequence[Panel], title: str, notes: Sequence[str], ax: "Axes | None", figure: "Figure | None"
+) -> "Axes":
     """Draw the first panel on `ax`, or all of them on a figure (pyplot's, if none is given), and give the first."""
     from matplotlib.text import Text
 
-    axes = [ax] if ax else _new_axes(len(panels), title, figure)
+    axes = [ax] if ax else _new_axes(len(panels), title, notes, figure)
     for panel, own in zip(panels, axes, strict=False):
         own.spines[["top", "right"]].set_visible(False)
         own.grid(color="#e6e6e6", linewidth=0.8)
@@ -48,19 +51,24 @@ def picture(plot: Callable[..., object], file: Any, kind: str, titled: bool = Tr
 
     figure = Figure()
     plot(figure=figure)
-    if not titled:
+    if not titled:  # it is on a page, which has the title and the notes
         figure.suptitle("")
+        figure.supxlabel("")
     figure.savefig(file, format=kind, dpi=130)
 
 
-def _new_axes(count: int, title: str, figure: "Figure | None") -> list["Axes"]:
+def _new_axes(count: int, title: str, notes: Sequence[str], figure: "Figure | None") -> list["Axes"]:
     if figure is None:
         import matplotlib.pyplot as plt
 
         figure = plt.figure()
     columns = min(count, 2)
     rows = math.ceil(count / columns)
-    figure.set_size_inches(8 if columns == 1 else 12, 0.5 + 4.2 * rows)
+    # A picture gets passed on without its page, so it says itself what it rests on.
+    lines = [line for note in notes[:_MOST_NOTES] for line in textwrap.wrap(note, 115 if columns == 1 else 170)]
+    if lines:
+        figure.supxlabel("\n".join(lines), fontsize=8.5, color="#555555")
+    figure.set_size_inches(8 if columns == 1 else 12, 0.5 + 4.2 * rows + 0.15 * len(lines))
     figure.set_layout_engine("constrained")
     figure.suptitle(textwrap.fill(title, 70 if columns == 1 else 110), fontweight="bold")
     return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
@@ -78,7 +86,9 @@ def legend(ax: "Axes", handles: Sequence[Any], names: Sequence[str], title: str 
 
     names = [textwrap.shorten(name, 60, placeholder="…") if len(name) > 60 and " " in name else name for name in names]
     columns = max(1, min(len(names), 72 // (max(map(len, names), default=0) + 6)))
-    below = offset_copy(ax.transAxes, ax.get_figure(root=True), y=-46 if ax.get_xlabel() else -20, units="points")
+    slanted = max((len(tick.get_text()) for tick in ax.get_xticklabels() if tick.get_rotation()), default=0)
+    points = (46 if ax.get_xlabel() else 20) + 3.2 * slanted
+    below = offset_copy(ax.transAxes, ax.get_figure(root=True), y=-points, units="points")
     place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
     ax.legend(handles, names, title=title, frameon=False, ncols=columns, borderaxespad=0, **place)
 

@@ -89,7 +89,7 @@ class Standings(Shown):
             label(ax, _WINS)
             heat(ax, self.matrix.loc[self.ranking.index, self.ranking.index], "chance", self.about)
 
-        return draw([panel], self.about.title, ax, figure)
+        return draw([panel], self.about.title, self.about.notes, ax, figure)
 
 
 def roster(

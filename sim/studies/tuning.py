@@ -133,7 +133,7 @@ class Tuning(Shown):
 
     def plot(self, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
         """Draw the metric over the grid, with the best point ringed and those past a limit crossed out."""
-        return draw([self._panel], self.about.title, ax, figure)
+        return draw([self._panel], self.about.title, self.about.notes, ax, figure)
 
     def _panel(self, ax: "Axes") -> None:
         about, goal, rows = self.about, self._goal, self._rows
