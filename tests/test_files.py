@@ -130,6 +130,9 @@ CHARTS = {
     "a title above the header": lambda text: "My chart, 2nd draft, by Ann, 1 May\nVersion,2,,\n,,,\n" + text,
     "empty rows": swap("\n", "\n,,,\n"),
     "empty columns": lambda text: re.sub(r"(?m)^.+$", r",\g<0>,,", text),
+    "a column of notes": lambda text: text.replace("knockout\n", "knockout,Notes\n").replace(
+        ",10\n", ",10,too high?\n"
+    ),
     "the header again": swap("3-12", "roll,name,damage,knockout\n3-12"),
     "other orders": lambda _: "knockout,damage,roll\n4.5,2,3 to 12\n10,1d2-1,13 or more\n",
     "pasted dashes": lambda text: text.replace("3-12", "3–12").replace("2-1", "2−1"),

@@ -87,10 +87,16 @@ def test_a_file_that_a_scenario_names_is_held_to_one_megabyte(tmp_path, path, na
 
 def test_ten_rules_files_in_a_chain(tmp_path):
     for number in range(1, 12):
-        (tmp_path / f"{number}.toml").write_text(f'ruleset = "{number - 1}.toml"' if number > 1 else "")
+        (tmp_path / f"{number}.toml").write_text(f'ruleset = "{number - 1}.toml"' if number > 1 else "[rules]")
     assert sim.load({**ONE, "ruleset": tmp_path / "10.toml"}).fighters == ("A",)
     with refused("limit of 10 rules files"):
         sim.load({**ONE, "ruleset": tmp_path / "11.toml"})
+
+
+def test_an_empty_rules_file(tmp_path):
+    (tmp_path / "lost.toml").write_text("\n")
+    with refused("lost.toml: this rules file is empty"):
+        sim.load({**ONE, "ruleset": tmp_path / "lost.toml"})
 
 
 def test_rules_files_that_refer_to_each_other(tmp_path):

@@ -106,6 +106,8 @@ def _next_file(name: object, chain: list[str]) -> str:
 def _rules_file(file: str, text: str) -> Table:
     with located(file=file):
         data = parse_toml(text)
+        if not data:  # as a failed save leaves it; playing by the book would pass for the house rules
+            raise ScenarioError("this rules file is empty. Add a table such as [rules.knockout].")
     Faults(
         Fault(f"unknown key in a rules file. {suggest(key, _RULES_FILE_KEYS)}", key, file)
         for key in data

@@ -10,6 +10,7 @@ from sim.dice.numbers import fold
 from sim.errors import Fault, Faults, ScenarioError, shown
 
 _SEPARATORS = ",;\t|"
+_FOR_PEOPLE = ("note", "notes", "remark", "remarks", "comment", "comments")
 
 
 def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]]:
@@ -41,8 +42,10 @@ def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]
                 f"{shown(stray[0])} is under no heading. Name its column, or quote a value with {separator!r} in it."
             )
             faults.append(Fault(cause, f"line {line}"))
-        elif any(cells) and cells != header:
-            sheet[line] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+        elif cells != header:
+            own = zip(header, cells, strict=False)
+            if row := {name: cell for name, cell in own if cell and fold(name) not in _FOR_PEOPLE}:
+                sheet[line] = row
     faults.check()
     return sheet
 
