@@ -114,7 +114,7 @@ def test_a_bad_scenario_gives_every_fault_and_status_2(command):
         ("run rematch --set con", "a path and a value"),
         ("run rematch --set fighters.Cassius.con=", "a path and a value"),
         ("run rematch --set title=a --set title=b", "twice"),
-        ("run rematch --unset fighters.Cassius.cn", "nothing to remove"),
+        ("run rematch --unset fighters.Cassius.dex", "nothing to remove"),
         ("run rematch --variant nun", "priest, potion"),
         ("run rematch --d100 wak", 'Did you mean "wake"'),
         ("run rematch --trials 1e9 --out t.csv", "limit of 40,000,000"),

@@ -130,9 +130,8 @@ CHARTS = {
     "a title above the header": lambda text: "My chart, 2nd draft, by Ann, 1 May\nVersion,2,,\n,,,\n" + text,
     "empty rows": swap("\n", "\n,,,\n"),
     "empty columns": lambda text: re.sub(r"(?m)^.+$", r",\g<0>,,", text),
-    "a column of notes": lambda text: text.replace("knockout\n", "knockout,Notes\n").replace(
-        ",10\n", ",10,too high?\n"
-    ),
+    "a column of notes": lambda text: re.sub("(?m)(,10|out)$", r"\1,Notes", text),
+    "a rulebook's headings": swap("roll,name,damage,knockout", "Roll,Punch,Dmg,KO %"),
     "the header again": swap("3-12", "roll,name,damage,knockout\n3-12"),
     "other orders": lambda _: "knockout,damage,roll\n4.5,2,3 to 12\n10,1d2-1,13 or more\n",
     "pasted dashes": lambda text: text.replace("3-12", "3–12").replace("2-1", "2−1"),
@@ -166,7 +165,10 @@ def test_ways_of_saving_an_exile_scenario(change):
         (swap(",2,", ",,"), "line 3, damage: this key is required"),
         (swap("name", "nmae"), 'Did you mean "name"?'),
         (swap("name", "Damage"), "is there twice"),
-        (swap("knockout", "stun"), "no header row was found. It needs the columns roll, damage, knockout"),
+        (
+            swap("knockout", "stun"),
+            "no header row was found. It needs the columns roll, damage, knockout. Line 1 has no knockout",
+        ),
         (swap("uppercut", '"uppercut'), "line 2: a quote opens here"),
         (lambda text: "2 or less,slap,0,1\n" + text, "line 1: this looks like a row of the table"),
         (lambda text: text.splitlines()[0], "at least one row"),

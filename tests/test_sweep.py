@@ -109,7 +109,7 @@ def test_bad_grids_are_refused(vary, message):
         ("10..35:10", [10, 20, 30]),
         ("0.1..0.3 by 0.1", [0.1, 0.2, 0.3]),
         ("10%..30% by 10%", ["10%", "20%", "30%"]),
-        ("1..2 hours", ["1 hours", "2 hours"]),
+        ("1..2 hours", ["1 hour", "2 hours"]),
         ("1..2d6 rounds", ["1d6 rounds", "2d6 rounds"]),
         ("base-1..2", ["base-1", "base-2"]),
         ("base - 1..2", ["base - 1", "base - 2"]),

@@ -2,15 +2,28 @@
 
 import io
 import sys
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from sim import __version__
 from sim.cli import asking, balancing, files, sharing
 from sim.errors import ScenarioError
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The parser would keep only the last value of an option that is given twice."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple:
+                raise ScenarioError(f"{option.opts[0]} is given more than once, and takes one value here. Keep one.")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     help="What do your knockout and recovery rules really do?",
@@ -21,7 +34,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
 )
 for _command in (*asking.COMMANDS, *balancing.COMMANDS, *sharing.COMMANDS, *files.COMMANDS):
-    app.command(_command.__name__.rstrip("_"))(_command)
+    app.command(_command.__name__.rstrip("_"), cls=_Command)(_command)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,5 +1,6 @@
 """`sim run`, `sim odds` and `sim trace`: questions about one scenario."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -60,6 +61,8 @@ def odds(
     format: o.OutputFormat = o.Format.table,
     out: o.TableFile = None,
     plot: o.Plot = None,
+    trials: Annotated[str | None, Option(hidden=True)] = None,
+    seed: Annotated[str | None, Option(hidden=True)] = None,
 ) -> None:
     """Work out a scenario's odds exactly, with no sampling.
 
@@ -67,6 +70,8 @@ def odds(
     Example: sim odds rematch --variant priest --d100 wake
     """
     loaded, saving = _asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot)
+    if trials or seed:  # left over from the same question put to sim run
+        print("Exact odds have no use for --trials or --seed.", file=sys.stderr)
     result = sim.odds(loaded)
     saving.deliver(_answer(result, d100), format, result.plot)
 

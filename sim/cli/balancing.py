@@ -163,6 +163,8 @@ def tune(
     """
     loaded, saving, axes = o.opened(scenario, sets, unsets, variant), Saving(out, plot), _axes(vary, plot)
     named, _, value = target.rpartition("=")
+    if re.search("[<>≤≥]", named[-1:] + value):
+        raise ScenarioError('--target: give the value to aim at, as in win=50%. For a bound, use --limit "quick<=5%".')
     if bool(named) == bool(metric):
         raise ScenarioError("--target: name the metric once, as in --target win=50%, or --metric win --target 50%.")
     goal: dict[str, Any] = {"metric": metric or named, "target": value, "limits": _limits(limits or [])}

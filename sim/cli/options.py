@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import sim
+from sim import limits
 from sim.dice.numbers import fold, read_whole, read_word
 from sim.errors import Faults, ScenarioError, located, shown
 from sim.studies.typed import read_typed, split
@@ -90,7 +91,10 @@ def opened(name: str, sets: list[str] | None, unsets: list[str] | None, variant:
     scenario = sim.load(name)
     if variant is not None:
         with located("--variant", scenario.name):
-            scenario = scenario.variants[read_word(variant, scenario.variants, "a variant of this scenario")]
+            variant = read_word(variant, scenario.variants, "a variant of this scenario")
+        title, scenario = scenario.title, scenario.variants[variant]
+        if scenario.title == title:
+            scenario = scenario.replace({"title": f"{title} (variant: {variant})"[: limits.TEXT]})
     for path in unsets or ():
         before, scenario = scenario, scenario.replace({path: None})
         if scenario == before:

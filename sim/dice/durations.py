@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from sim import limits
 from sim.dice.notation import Dice, fixed, never_negative, read_dice
-from sim.dice.numbers import as_number, count_of, say_number, tidy
+from sim.dice.numbers import as_number, check_point, count_of, say_number, tidy
 from sim.errors import ScenarioError, shown, suggest
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
@@ -46,6 +46,8 @@ def read_duration(value: object) -> Duration:
     if re.search("[a-ce-gijm-z]|[0-9 ]h", amount):
         raise ScenarioError(f'cannot read {shown(value)} as a duration. Use one unit, as in "90 min" or "2d6 hours".')
     number = as_number(amount)
+    if _UNITS[word] in ("second", "minute", "round", "turn"):  # 1.125 hours is no thousand
+        check_point(amount)
     if number is not None and number >= 0:
         duration = Duration(text, fixed(number.numerator), _UNITS[word], Fraction(1, number.denominator))
     else:

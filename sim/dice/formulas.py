@@ -75,18 +75,29 @@ def _solve_once(formula: Formula, inputs: tuple[tuple[str, Number], ...]) -> Num
 
 def read_formula(value: object, names: tuple[str, ...]) -> Formula:
     """A formula over these names. A name that ends in a dot, such as `defender.`, takes a fighter's number."""
-    return _parse(tidy(value, 'a formula such as "base + 1"'), names)
+    return _parse(_unmistakable(tidy(value, 'a formula such as "base + 1"'), names), names)
 
 
 def read_percent_formula(value: object, names: tuple[str, ...]) -> Formula:
     """A formula on the scale of 0 to 100, or a plain percentage such as "40%"."""
-    text = tidy(value, 'a percentage such as "40%", or a formula such as "base * 2"')
+    text = _unmistakable(tidy(value, 'a percentage such as "40%", or a formula such as "base * 2"'), names)
     number = as_number(text.removesuffix("%").strip())
     if number is None:
         return _parse(text, names)
     if 0 < number < 1:
         read_percent(text)
     return Formula(text, frozenset(), _literal(number))
+
+
+def _unmistakable(text: str, names: tuple[str, ...]) -> str:
+    """Refuse what a rulebook means one way, and arithmetic another."""
+    if "base" in names and (signed := re.fullmatch(r"\+ ?([0-9.]+) ?%?", text)):
+        raise ScenarioError(
+            f'{shown(text)} could be a modifier or the whole value. Write "base + {signed[1]}", or just {signed[1]}.'
+        )
+    if (ends := re.fullmatch(r"([0-9]+)%?-([0-9]+)%?", text)) and int(ends[1]) < int(ends[2]):
+        raise ScenarioError(f"{shown(text)} looks like a range, and a formula cannot roll. Put dice in a chart.")
+    return text
 
 
 def as_chance(percent: Number) -> float:

@@ -80,9 +80,12 @@ def as_number(text: str) -> Fraction | None:
 
 
 def check_point(text: str) -> None:
-    """Refuse "1.000" where a whole number is needed, as much of the world writes a thousand so."""
+    """Refuse "1.000" where a count is needed, as much of the world writes a thousand so."""
     if _THOUSANDS.fullmatch(text.replace(".", ",")):
-        raise ScenarioError(f"the point in {shown(text)} could mark thousands or decimals. Write only the digits.")
+        mark, digits = "point" if "." in text else "comma", re.sub("[.,]", "", text)
+        raise ScenarioError(
+            f"the {mark} in {shown(text)} could mark thousands or decimals. For {digits}, write only the digits."
+        )
 
 
 def read_number(value: object, wanted: str = "a number") -> Fraction:
@@ -98,10 +101,14 @@ def read_whole(value: object, low: int, high: int) -> int:
     if type(value) is int and low <= value <= high:
         return value
     wanted = f"a whole number from {low:,} to {high:,}"
+    check_point(text := tidy(value, wanted))
     number = read_number(value, wanted)
     if number.denominator != 1:
         raise ScenarioError(f"expected {wanted}, not {shown(value)}.")
-    check_point(tidy(value, wanted))
+    if low > 0 and text.startswith("+"):
+        raise ScenarioError(
+            f"{shown(value)} looks like a modifier, and this is the whole value. Write it with no sign."
+        )
     if not low <= number <= high:
         raise ScenarioError(f"{shown(value)} is past the limit: expected {wanted}.")
     return int(number)

@@ -21,6 +21,7 @@ STYLE = """
 .sim table th, .sim table td { padding: .2em .8em; text-align: left; vertical-align: top; border: 0 }
 .sim table th, .sim table td { border-bottom: 1px solid #8883 }
 .sim table th { border-bottom-color: #888 }
+.sim table td:first-child { min-width: 5em }
 .sim table td.bar { width: 16em; vertical-align: middle }
 .sim .bar div { height: .8em; background: #0072b2; print-color-adjust: exact }
 .sim h3, .sim h4 { margin: 1em 0 .2em }

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sim.dice.durations import Clock
+from sim.dice.durations import DAY, Clock
 from sim.engines.counts import Spread
 from sim.results.style import MOST_LINES, PALETTE, Panel, label, legend, pen, percent_axis, time_axis
 from sim.results.wording import percent
@@ -29,6 +29,15 @@ def _drawn(spreads: Mapping[str, Spread], title: str) -> tuple[dict[str, tuple[i
 def _span(drawn: Mapping[str, tuple[int, Spread]]) -> tuple[float, float]:
     times = np.concatenate([[], *(spread.values[np.isfinite(spread.values)] for _, spread in drawn.values())])
     return (float(times.min()), float(times.max())) if len(times) else (0, 1)
+
+
+def _goes_by_days(drawn: Mapping[str, tuple[int, Spread]], clock: Clock) -> bool:
+    """Whether most of it takes days, which a log scale would crowd together for the sake of a few quick cures."""
+    day = float(DAY / clock.round)
+    late = sum(
+        spread.weights[np.isfinite(spread.values) & (spread.values >= day)].sum() for _, spread in drawn.values()
+    )
+    return bool(late > sum(spread.weights[spread.values < day].sum() for _, spread in drawn.values()))
 
 
 def _named(name: str, spread: Spread) -> str:
@@ -67,7 +76,7 @@ def stems(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock | None
         percent_axis(ax.yaxis)
         low, high = _span(drawn)
         if clock:
-            time_axis(ax, "x", clock, low, high)
+            time_axis(ax, "x", clock, low, high, even=_goes_by_days(drawn, clock))
         else:
             ax.set_xlim(low - 1, high + 1)
             ax.locator_params(axis="x", integer=True)
@@ -105,7 +114,9 @@ def curves(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock) -> P
             handles += ax.step(times, [*reached, reached[-1]], where="post", **pen(place))
         ax.set_ylim(-0.02, 1.04)
         percent_axis(ax.yaxis)
-        time_axis(ax, "x", clock, 0 if _span(drawn)[0] < 600 else _span(drawn)[0] / 2, latest)
+        time_axis(
+            ax, "x", clock, 0 if _span(drawn)[0] < 600 else _span(drawn)[0] / 2, latest, _goes_by_days(drawn, clock)
+        )
         return legend(ax, handles, [_named(name, spread) for name, (_, spread) in drawn.items()])
 
     return panel

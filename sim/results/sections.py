@@ -38,7 +38,11 @@ def figures(result: "Result", names: Sequence[str], fighters: Sequence[str] = ()
     for name, metric in zip(names, metrics, strict=True):
         found = [result.estimate(metric, fighter) for fighter in fighters]
         if name == metric.name or any(estimate.value > 0 for estimate in found):
-            label = f"{metric.name}: " * (metric.name in own and metric.name != metric.label) + metric.label
+            label = (
+                f"{metric.name}: "
+                * (metric.name in own and metric.name not in (metric.label, metric.label.rpartition(" ")[0]))
+                + metric.label
+            )
             rows.append([label, *(say_estimate(each, metric.unit, result.clock, result.exact) for each in found)])
     return by_fighter("", [""] if all(metric.column.shared for metric in metrics) else fighters, rows)
 

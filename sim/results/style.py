@@ -98,10 +98,10 @@ def percent_axis(axis: Any) -> None:
     axis.set_major_formatter(lambda value, _: f"{round(value * 100, 6):g}%")
 
 
-def time_axis(ax: "Axes", which: str, clock: Clock, earliest: float, latest: float) -> None:
-    """Ticks in rounds, hours and days. Times that differ widely get a log scale, so both humps can be seen."""
+def time_axis(ax: "Axes", which: str, clock: Clock, earliest: float, latest: float, even: bool = False) -> None:
+    """Ticks in rounds, hours and days. Unless `even`, times that differ widely get a log scale, to show both humps."""
     axis, unit = getattr(ax, f"{which}axis"), max(1.0, 60 / float(clock.round))
-    wide = latest > 12 * max(earliest, unit) and latest > 30 * unit
+    wide = not even and latest > 12 * max(earliest, unit) and latest > 30 * unit
     forward = (lambda x: np.arcsinh(np.asarray(x) / unit)) if wide else np.asarray
     back = (lambda x: np.sinh(x) * unit) if wide else np.asarray
     low, high = float(forward(earliest)), float(forward(max(latest, earliest + 1)))

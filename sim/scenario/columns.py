@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 from numpy.typing import NDArray
 
 from sim.dice.durations import Clock, read_fixed_duration
-from sim.dice.numbers import read_flag, read_number, read_word, tidy
+from sim.dice.numbers import find, read_flag, read_number, read_word, tidy
 from sim.errors import ScenarioError, shown
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -92,13 +92,22 @@ def read_metric(name: str, question: object, columns: Mapping[str, Column], cloc
     match = _QUESTION.fullmatch(text)
     if not match:
         raise ScenarioError(f"cannot read {shown(question)}. Expected one question: {_WANTED}.")
-    column = columns[read_word(match[1], columns, "a column of this scenario")]
+    column = read_column(match[1], columns)
     comparison, value = match[2] or "==", (match[3] or "").strip("\"' ")
     if not value and (match[2] or column.kind not in ("flag", "maybe")):
         raise ScenarioError(f"{shown(question)} needs a comparison and a value. Expected {_WANTED}.")
     if column.kind in ("flag", "maybe", "word") and comparison not in ("==", "=", "!="):
         raise ScenarioError(f"{column.name} is not a number, so compare it with == or !=.")
-    return Metric(name, str(question).strip(), column, "chance", comparison, read_value(value or "true", column, clock))
+    label, number = str(question).strip(), read_value(value or "true", column, clock)
+    if column.kind == "time" and number and label[-1].isdigit():  # a bare 10 is easily taken for days
+        label += f" {clock.word}{'s' * (number != 1)}"
+    return Metric(name, label, column, "chance", comparison, number)
+
+
+def read_column(name: str, columns: Mapping[str, Column]) -> Column:
+    """A column by name. A wrong name is offered only those that a user would ask for."""
+    offered = [own for own, column in columns.items() if not column.derived]
+    return columns[find(str(name), columns) or read_word(name, offered, "a column of this scenario")]
 
 
 def read_value(value: object, column: Column, clock: Clock) -> float:

@@ -1,6 +1,7 @@
 """Changing a scenario by dotted path, such as `fighters.Cassius.con` or `fighters.*.hp`."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from sim import limits
@@ -27,7 +28,7 @@ def is_about_rules(path: str, rules: Table) -> bool:
 
 def variant_paths(changes: Table, data: Table) -> Table:
     """A `[variants.NAME]` table as values by path. A top key may itself be a path, such as "fighters.*.hp"."""
-    faults, paths, seen = Faults(), [], set()
+    faults, paths, seen = Faults(), {}, set()
     for keys, value in leaves(changes):
         path = f"{keys[0]}.{dotted(keys[1:])}".rstrip(".")
         with faults.at(path):
@@ -39,10 +40,22 @@ def variant_paths(changes: Table, data: Table) -> Table:
             if value == {} and get(data, *parts):
                 raise ScenarioError("an empty table could mean no change, or to empty it. Give each key its new value.")
             seen.add(folded)
-            paths.append((len(parts), -parts.count("*"), path, value))
+            paths[path] = value
     faults.check()
-    # TOML keeps no order among keys, so the broader change goes first and the narrower one wins.
-    return {path: value for *_, path, value in sorted(paths, key=lambda change: change[:2])}
+    return paths
+
+
+def broadest_first(changes: Mapping[str, object]) -> dict[str, object]:
+    """Changes in an order that lets the narrower of two win.
+
+    A new ruleset goes before all, as a path into a chart copies the chart that is in force.
+    """
+
+    def narrowness(path: str) -> tuple[bool, int, int]:
+        keys = [key.strip() for *_, key in _SEGMENT.findall(str(path).replace("[", "."))]
+        return fold(str(path)) != "ruleset", len(keys) - (fold(keys[0]) == "rules") if keys else 0, -keys.count("*")
+
+    return {path: changes[path] for path in sorted(changes, key=narrowness)}
 
 
 def _split(path: object) -> list[str]:

@@ -13,11 +13,11 @@ from sim.dice.durations import Clock
 from sim.dice.notation import rough_outcomes
 from sim.dice.numbers import find, fold, read_word
 from sim.errors import Fault, Faults, ScenarioError, located, shown
-from sim.scenario.columns import Column, Metric, read_metric
+from sim.scenario.columns import Column, Metric, read_column, read_metric
 from sim.scenario.data import Table, dotted, get, leaves, plain, texts
 from sim.scenario.family import Family, Plan, family_of
 from sim.scenario.files import Folder
-from sim.scenario.paths import changed, is_about_rules, variant_paths
+from sim.scenario.paths import broadest_first, changed, is_about_rules, variant_paths
 from sim.scenario.rulebook import Rulebook, open_rulebook
 from sim.scenario.validation import validated
 
@@ -71,15 +71,23 @@ class Scenario:
         if not isinstance(changes, Mapping):
             raise ScenarioError(f'changes are a dict such as {{"fighters.Cassius.con": 9}}, not {shown(changes)}.')
         rules = self.rulebook.rules
-        # A new ruleset goes first, as a path into a chart copies the chart that is in force.
-        for path, value in sorted(changes.items(), key=lambda change: fold(str(change[0])) != "ruleset"):
+        for path, value in broadest_first(changes).items():
             with faults.at(str(path), self.name):
+                if value is None and not find(str(path), self.family.model.model_fields):
+                    self._check_spelling(data, rules, path)
                 data = changed(data, rules, path, value)
                 rules = open_rulebook(data, self._folder).rules if fold(str(path)) == "ruleset" else rules
         with faults.at():
             scenario = build(data, self.name, self._folder)
         faults.check()
         return scenario
+
+    def _check_spelling(self, data: Table, rules: Table, path: str) -> None:
+        """Removing a misspelt key would change nothing, so see what setting it says."""
+        try:
+            build(changed(data, rules, path, 0), self.name, self._folder)
+        except ScenarioError as error:
+            Faults(Fault(fault.cause) for fault in error.faults if fault.cause.startswith("unknown key")).check()
 
     def to_dict(self) -> dict[str, Any]:
         """The scenario as plain data that `sim.load` accepts, with its rules files and charts folded in."""
@@ -116,7 +124,7 @@ class Scenario:
 
     def column(self, name: str) -> Column:
         """A column of the results, by name."""
-        return self.plan.columns[read_word(name, self.plan.columns, "a column of this scenario")]
+        return read_column(name, self.plan.columns)
 
     def metric(self, name: str) -> Metric:
         """A metric by name, or a new one from a question such as "wake <= 10 minutes"."""

@@ -10,6 +10,7 @@ from sim.dice.numbers import fold
 from sim.errors import Fault, Faults, ScenarioError, shown
 
 _SEPARATORS = ",;\t|"
+_AS_PRINTED = {"ko": "knockout", "dmg": "damage", "punch": "name", "punching": "name", "martial_arts": "name"}
 _FOR_PEOPLE = ("note", "notes", "remark", "remarks", "comment", "comments")
 
 
@@ -18,12 +19,12 @@ def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]
 
     The header is the first row that has the required columns, and whatever separates them is the file's separator.
     """
-    readings = [(_header_line(text, separator, required), separator) for separator in _SEPARATORS]
-    start, separator = min(((line, separator) for line, separator in readings if line), default=(0, ""))
-    if not start:
-        raise ScenarioError(f"no header row was found. It needs the columns {', '.join(required)}.")
+    lacks, start, separator, lacking = min(_likeliest_header(text, separator, required) for separator in _SEPARATORS)
+    if lacks:
+        nearly = f" Line {start} has no {' or '.join(lacking)}." * (lacks < len(required))
+        raise ScenarioError(f"no header row was found. It needs the columns {', '.join(required)}.{nearly}")
     every = dict(_rows(text, separator, strict=True))
-    (_, header), *rows = [(line, cells) for line, cells in every.items() if line >= start]
+    header, rows = list(map(_heading, every[start])), [(line, cells) for line, cells in every.items() if line > start]
     needed = [place for place, name in enumerate(header) if fold(name) in required]
     faults = Faults(
         Fault(
@@ -42,7 +43,7 @@ def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]
                 f"{shown(stray[0])} is under no heading. Name its column, or quote a value with {separator!r} in it."
             )
             faults.append(Fault(cause, f"line {line}"))
-        elif cells != header:
+        elif cells != every[start]:
             own = zip(header, cells, strict=False)
             if row := {name: cell for name, cell in own if cell and fold(name) not in _FOR_PEOPLE}:
                 sheet[line] = row
@@ -56,9 +57,22 @@ def _is_data(cells: list[str], needed: list[int]) -> bool:
     return filled and any(re.fullmatch(r"[0-9]{1,3}([.,][0-9]+)? ?%?|[0-9]*d[0-9].*", cell) for cell in cells)
 
 
-def _header_line(text: str, separator: str, required: Collection[str]) -> int:
-    rows = _rows(text, separator, strict=False)
-    return next((line for line, cells in rows if set(required) <= set(map(fold, cells))), 0)
+def _heading(cell: str) -> str:
+    """The key that a heading stands for. A rulebook prints "KO %"."""
+    name = re.sub(r"(?<=\w) ?(%|\(%\))$", "", cell)
+    return _AS_PRINTED.get(fold(name), name)
+
+
+def _likeliest_header(text: str, separator: str, required: Collection[str]) -> tuple[int, int, str, list[str]]:
+    """The first row that lacks the fewest columns: how many, its line, the separator, and which."""
+    best = len(required), 0, separator, list(required)
+    for line, cells in _rows(text, separator, strict=False):
+        there = {fold(_heading(cell)) for cell in cells}
+        lacking = [name for name in required if name not in there]
+        best = min(best, (len(lacking), line, separator, lacking))
+        if not lacking:
+            break
+    return best
 
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:

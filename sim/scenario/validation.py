@@ -15,7 +15,14 @@ Model = TypeVar("Model", bound=BaseModel)
 Locate = Callable[[Keys], tuple[str, str]]
 """From a value's keys to the key and the file that a message should name."""
 
-_LONG_NAMES = {"hit_points": "hp", "armor_class": "ac", "armour_class": "ac", "ko": "knockout", "dmg": "damage"}
+_OTHER_NAMES = {
+    "hit_points": "hp",
+    "armor_class": "ac",
+    "armour_class": "ac",
+    "ko": "knockout",
+    "dmg": "damage",
+    "uncomfortable_sleep": "comfortable rest",
+}
 _NO_FIGHTERS = "Add a table such as [fighters.Cassius]. If this is a rules file, give it to a scenario as ruleset=FILE."
 _last_rules: dict[tuple[type, str], object] = {}
 """Checking the rules is most of the cost of a scenario, and the points of a study mostly share theirs."""
@@ -39,7 +46,7 @@ def _faults(error: ErrorDetails, locate: Locate) -> Iterator[Fault]:
     if isinstance(raised, ScenarioError):
         yield from raised.placed(*place)
     elif isinstance(given, UnknownKey):
-        meant = _LONG_NAMES.get(fold(given.spelt), "")
+        meant = _OTHER_NAMES.get(fold(given.spelt), "")
         yield Fault(f"unknown key. {suggest(meant if meant in given.known else given.spelt, given.known)}", *place)
     elif error["type"] == "missing":
         yield Fault(f"this key is required. {_NO_FIGHTERS if error['loc'] == ('fighters',) else 'Add it.'}", *place)

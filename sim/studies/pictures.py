@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_PANELS = 8
 _MOST_TICKS = 16
-_MOST_WRITTEN = 12
+_MOST_WRITTEN = 14
 
 
 def plot(table: pd.DataFrame, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":

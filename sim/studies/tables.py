@@ -12,7 +12,7 @@ from sim.results.intervals import Estimate
 from sim.results.page import Block, Grid, Heading, Page
 from sim.results.wording import ABSENT, INTERVALS, percent, say, say_difference, say_estimate, whole_percent
 from sim.studies.about import BASELINE, About
-from sim.studies.grid import short_names
+from sim.studies.grid import VARIANT, short_names
 from sim.studies.typed import as_typed
 
 _ACROSS = 4
@@ -46,15 +46,20 @@ def wide(table: pd.DataFrame) -> pd.DataFrame:
     down, *across = about.paths or ["variant"]
     names = short_names([down, *across])
     figures = len(rows[["fighter", "metric"]].drop_duplicates())
+    is_grid = figures == 1 and len(across) == 1 and across != [VARIANT]
     columns: dict[str, dict[str, str]] = {}
     for (fighter, metric), own in rows.groupby(["fighter", "metric"], sort=False):
         label = about.heading(str(fighter), str(metric), rows)
         for value, first, *others in own[["value", down, *across]].itertuples(index=False):
-            parts = [_setting(name, other) for name, other in zip(names[1:], others, strict=True)]
+            parts = [
+                as_typed(other) if is_grid else _setting(name, other)
+                for name, other in zip(names[1:], others, strict=True)
+            ]
             heading = ", ".join(parts if parts and figures == 1 else [label, *parts])
             columns.setdefault(heading, {})[as_typed(first)] = for_rulebook(value, about.units[str(metric)], about)
     order = list(dict.fromkeys(map(as_typed, rows[down].tolist())))
     corner = f"{label}, by {names[0]}" if across and figures == 1 else names[0]
+    corner += f" (down) and {names[-1]} (across)" * is_grid
     return pd.DataFrame(columns, pd.Index(order, name=corner)).fillna(ABSENT)
 
 
@@ -63,7 +68,7 @@ def _wide_page(table: pd.DataFrame, about: About, made: str) -> Page:
 
 
 def _setting(name: str, value: object) -> str:
-    return as_typed(value) if name == "variant" else f"{name} {as_typed(value)}"
+    return as_typed(value) if name == VARIANT else f"{name} {as_typed(value)}"
 
 
 def for_rulebook(value: float, unit: str, about: About) -> str:

@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -29,7 +31,12 @@ def odds(scenario: "sim.Scenario", trials: int, seed: int) -> None:
         _page(result.page())
     with drawn:
         for kind in scenario.family.panels(result):
-            _picture(lambda figure, kind=kind: result.plot(kind, figure=figure))
+            _picture(partial(_narrow, result, kind))
+
+
+def _narrow(result: "sim.Result", kind: str, figure: Any) -> None:
+    result.plot(kind, figure=figure)
+    figure.set_size_inches(5.6, 4.2)  # at its usual width, the column would shrink its words
 
 
 def difference(pinned: "sim.Scenario | None", scenario: "sim.Scenario", trials: int, seed: int) -> None:

@@ -49,6 +49,8 @@ class BoutTables:
     effects: list[Effect] = field(default_factory=list)
     chances: list[float] = field(default_factory=list)
     calling: list[Calling] = field(default_factory=list)
+    highest: dict[str, float] = field(default_factory=dict)
+    """The highest chance that each percentage formula gives, by its key."""
 
 
 class _Hit(NamedTuple):
@@ -211,7 +213,8 @@ class _Side:
         for percentage in self.percentages:
             starts.append(len(tables.chances))
             with faults.at():
-                tables.chances += percentage.worked_out()
+                tables.chances += (chances := percentage.worked_out())
+                tables.highest[percentage.key] = max([tables.highest.get(percentage.key, 0), *chances])
         faults.check()
         known: dict[tuple[Effect, ...], int] = {}
         for number, effects in zip(self.rounds, self.effects, strict=True):

@@ -124,6 +124,11 @@ class Sheet(Section):
     state: Annotated[str, one_of("ready", "asleep", "held")] = key("Whether he is helpless.", "ready")
     traits: Annotated[Traits, Few] = key("Your own numbers, for formulas.", {})
 
+    @property
+    def worst(self) -> int:
+        """The most damage that he can start with."""
+        return sum(dice.totals[-1] for dice in (*self.blows, self.wounds, self.temporary))
+
     @field_validator("knocked_out")
     @classmethod
     def _not_in_a_bout(cls, share: Fraction, info: ValidationInfo) -> Fraction:

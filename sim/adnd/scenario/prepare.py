@@ -1,11 +1,11 @@
 """From a checked AD&D scenario to the tables that the engines read."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sim.adnd.rules.tables import AFTER_FAILED_SHOCK, KINDS, LOCATIONS, Dose, Fighter, Recovery, Tables
-from sim.adnd.scenario.bouts import BoutTables, Calling, can_get_up, prepare_bout
+from sim.adnd.scenario.bouts import BoutTables, Calling, prepare_bout
+from sim.adnd.scenario.cautions import cautions
 from sim.adnd.scenario.characters import Character, character
 from sim.adnd.scenario.columns import BOUT, BOUT_METRICS, RECOVERY, RECOVERY_METRICS
 from sim.adnd.scenario.file import AdndFile
@@ -73,7 +73,7 @@ def prepare(file: AdndFile) -> Plan:
     tables = Tables(recovery, fighters, blows, doses, list(faces), *in_the_ring)
     remedies = [healing.remedy for healing in file.healing]
     prepared = Prepared(tables, remedies, bout.calling, file.bout.period_length if file.bout else 1)
-    return _plan(file, clock, prepared)
+    return _plan(file, clock, prepared, tuple(cautions(file, fighters, bout.highest)))
 
 
 def _split(file: AdndFile) -> tuple[int, int, int]:
@@ -92,9 +92,8 @@ def _rate(key: str, rate: Rate, clock: Clock) -> tuple[int, int]:
 
 def _fighter(who: Character, file: AdndFile, faces: Faces, first_blow: int, doses: range) -> Fighter:
     sheet, rules = who.sheet, file.rules
-    worst = sum(dice.totals[-1] for dice in (*sheet.blows, sheet.wounds, sheet.temporary))
-    if file.bout and worst >= who.hp:
-        cause = f"he could start the bout at {who.hp - worst} hit points. Lower his blows, wounds or temporary."
+    if file.bout and sheet.worst >= who.hp:
+        cause = f"he could start the bout at {who.hp - sheet.worst} hit points. Lower his blows, wounds or temporary."
         raise ScenarioError(Fault(cause, dotted(("fighters", who.name))))
     with located("rules.knockout.shock"):
         base = rules.tables.system_shock[str(sheet.con)] if sheet.system_shock is None else sheet.system_shock
@@ -116,7 +115,7 @@ def _fighter(who: Character, file: AdndFile, faces: Faces, first_blow: int, dose
     )
 
 
-def _plan(file: AdndFile, clock: Clock, prepared: Prepared) -> Plan:
+def _plan(file: AdndFile, clock: Clock, prepared: Prepared, notes: tuple[str, ...]) -> Plan:
     tables, sheets = prepared.tables, file.fighters.values()
     damage = sum(dice.mean for sheet in sheets for dice in (*sheet.blows, sheet.wounds, sheet.temporary))
     recovering = 10 * len(sheets) + len(tables.blows) + 3 * len(tables.doses)
@@ -136,25 +135,5 @@ def _plan(file: AdndFile, clock: Clock, prepared: Prepared) -> Plan:
         worst_cost=(recovering + sorting + fighting) * _EVENT_SECONDS,
         tables=prepared,
         duel=file.bout is not None,
-        notes=tuple(_idle_keys(file)),
+        notes=notes,
     )
-
-
-def _idle_keys(file: AdndFile) -> Iterator[str]:
-    """Keys that are allowed, since a variant may need them, but that do nothing as the scenario stands."""
-    bout = file.bout
-    if bout and bout.rounds and bout.periods:
-        yield "bout.periods has no effect, because bout.rounds is the limit."
-    if bout and not bout.limit and "judging" in bout.model_fields_set:
-        yield "bout.judging has no effect, because the bout has no limit in rounds or periods."
-    if bout and not can_get_up(bout) and (bout.knockdown_limit or bout.at_zero == "count"):
-        yield f"bout.{'knockdown_limit' if bout.knockdown_limit else 'at_zero'} has no effect without bout.get_up."
-    for name, sheet in file.fighters.items():
-        if not bout and (keys := sorted(sheet.model_fields_set & {"style", "state", "pull", "attacks", "gauntlets"})):
-            yield f"{name}'s {keys[0]} has no effect, because the scenario has no [bout]."
-        elif sheet.weapon and sheet.style != "sap":
-            yield f'{name}\'s weapon has no effect, because his style is not "sap".'
-        elif sheet.gauntlets and sheet.style != "punching":
-            yield f'{name}\'s gauntlets have no effect, because his style is not "punching".'
-        elif sheet.aim != "damage" and not sheet.specialization:
-            yield f"{name}'s aim has no effect without specialization."
