@@ -88,6 +88,14 @@ def test_five_healings_with_more_rolls_than_could_be_listed():
         ("specialist", {"fighters.*.hp": 100, "bout.corner": "1d4", "bout.period_length": 3}),
         ("title-fight", {"fighters.*.wounds": "1d6"}),
         ("rematch", {"fighters.*.blows": ["3d6", "3d6"], "healing": [{"with": "potion of healing", "at": "1d6"}] * 5}),
+        (
+            "rematch",
+            {
+                "fighters.*.blows": "4d10",
+                "fighters.*.useless": "head",
+                "healing": [{"with": "cure light wounds", "at": "2d6"}] * 5,
+            },
+        ),
     ],
 )
 def test_scenarios_of_a_few_seconds_are_not_refused(name, changes):

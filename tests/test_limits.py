@@ -167,8 +167,9 @@ def test_rows_kept():
     [
         (EXILE, {"fighters.A.wounds": [{"damage": "1d100"}] * 10}),
         (BOUT, {"fighters.*.hp": 10_000, "fighters.*.attacks": 10, "bout.rounds": 1_000}),
+        (BOUT, {"fighters.*.hp": 40, "bout": {"rounds": 60, "get_up": 100, "judging": "ten-point must"}}),
     ],
-    ids=["exile", "bout"],
+    ids=["exile", "bout", "knockdowns on the cards"],
 )
 def test_exact_odds_that_would_take_too_long_suggest_sampling(base, changes):
     with pytest.raises(sim.ScenarioError, match=r"limit of about 10 seconds of work, because of .* Use sim run"):

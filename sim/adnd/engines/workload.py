@@ -107,11 +107,13 @@ def _scores(prepared: Prepared, pair: Sequence[_Target], round: int) -> dict[str
     periods, into_period = divmod(round - 1, prepared.period_length)
     # With no corners and no count at zero, the pools tell most of what the cards do.
     hidden = 4 * rested + 10 * prepared.tables.ring.count_at_zero
+    # Knockdowns cost points. Where the states do not count them already, the cards must tell them apart.
+    falls = min(round, _DEVIATIONS) if any(him.gets_up and him.knockdowns == 1 for him in pair) else 1
     return {
         "damage": min(spans / 2, sum(him.starts for him in pair) - 1 + hidden),
         "hits": min(attacks, 6 * math.sqrt(attacks)) / 2 + 1,
         "period_damage": 1 + min(spans, into_period * sum(him.most * him.attacks for him in pair) / round),
-        "points": 1 + min(periods, _DEVIATIONS * math.sqrt(periods)) * (2 if hidden else 1 / 2),
+        "points": 1 + min(periods, _DEVIATIONS * math.sqrt(periods)) * (2 if hidden else 1 / 2) * falls,
         "knockdowns": min(round, 10) if any(him.gets_up for him in pair) else 1,
     }
 
@@ -170,7 +172,8 @@ def recovery_work(prepared: Prepared, names: Sequence[str]) -> dict[str, float]:
             f"{name}'s {len(doses)} healings, with {sum(_sides(tables, dose.at) for dose in doses):,} possible times"
         )
         worst = split(rules, Hurt(pool, wounds, carried))
-        work[cause] = _healing_work(tables, fighter, damages, worst, timers * lameness)
+        # A Useless location soon comes back or is healed, so about half of its rolls are still told apart.
+        work[cause] = _healing_work(tables, fighter, damages, worst, timers * (lameness + 1) // 2)
     return work
 
 
