@@ -106,7 +106,8 @@ def curves(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock) -> P
         if not drawn:
             return _empty(ax, heading)
         label(ax, heading, x, "Chance")
-        latest, handles = _span(drawn)[1], []
+        earliest, latest = _span(drawn)
+        handles = []
         for place, spread in drawn.values():
             finite = np.isfinite(spread.values)
             reached = [0, *spread.weights[finite].cumsum()]
@@ -114,9 +115,7 @@ def curves(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock) -> P
             handles += ax.step(times, [*reached, reached[-1]], where="post", **pen(place))
         ax.set_ylim(-0.02, 1.04)
         percent_axis(ax.yaxis)
-        time_axis(
-            ax, "x", clock, 0 if _span(drawn)[0] < 600 else _span(drawn)[0] / 2, latest, _goes_by_days(drawn, clock)
-        )
+        time_axis(ax, "x", clock, 0 if earliest < 600 else earliest / 2, latest, even=_goes_by_days(drawn, clock))
         return legend(ax, handles, [_named(name, spread) for name, (_, spread) in drawn.items()])
 
     return panel

@@ -33,18 +33,17 @@ def figures(result: "Result", names: Sequence[str], fighters: Sequence[str] = ()
     scenario, own, rows = result.scenario, result.scenario.plan.own, []
     fighters = fighters or scenario.fighters
     metrics = [scenario.plan.metrics[name if name in scenario.plan.metrics else name[:-1]] for name in names]
-    if all(metric.column.shared for metric in metrics):
+    shared = all(metric.column.shared for metric in metrics)
+    if shared:
         fighters = fighters[:1]
     for name, metric in zip(names, metrics, strict=True):
         found = [result.estimate(metric, fighter) for fighter in fighters]
         if name == metric.name or any(estimate.value > 0 for estimate in found):
-            label = (
-                f"{metric.name}: "
-                * (metric.name in own and metric.name not in (metric.label, metric.label.rpartition(" ")[0]))
-                + metric.label
-            )
+            # A question that is its own name may have gained a unit in its label.
+            says_its_name = metric.name in (metric.label, metric.label.rpartition(" ")[0])
+            label = f"{metric.name}: {metric.label}" if metric.name in own and not says_its_name else metric.label
             rows.append([label, *(say_estimate(each, metric.unit, result.clock, result.exact) for each in found)])
-    return by_fighter("", [""] if all(metric.column.shared for metric in metrics) else fighters, rows)
+    return by_fighter("", [""] if shared else fighters, rows)
 
 
 def applies_to(result: "Result", column: str) -> list[str]:
