@@ -4,18 +4,18 @@ from sim.errors import ScenarioError
 from sim.results.export import to_csv
 from sim.results.result import Result
 from sim.results.running import odds, run
-from sim.results.story import Trace, trace
+from sim.results.trace import Trace, trace
 from sim.scenario.loading import load, loads, scenarios
 from sim.scenario.scenario import Scenario
 from sim.scenario.schema import schema
 from sim.studies.compare import compare
-from sim.studies.pictures import plot
+from sim.studies.plot import plot
 from sim.studies.report import report
 from sim.studies.roster import Standings, roster
+from sim.studies.show import show, wide
 from sim.studies.sweep import sweep
-from sim.studies.tables import show, wide
 from sim.studies.tune import tune
-from sim.studies.tuning import Tuning
+from sim.studies.tune_result import Tuning
 
 __all__ = [
     "Result",

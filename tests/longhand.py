@@ -12,7 +12,7 @@ from itertools import product
 from types import SimpleNamespace
 
 from sim.adnd.rules import tables as address
-from sim.dice.rolls import cup
+from sim.dice.rolls import dice_for
 
 # (damage, knockout percentage), from the lowest row up to 20
 PUNCHING = [(2, 25), (0, 2), (2, 15), (2, 12), (2, 5), (1, 3), (2, 8), (2, 10), (1, 9), (1, 10), (1, 3)]
@@ -63,7 +63,7 @@ def play(scenario, seed, trial):
     """The rows of one trial, as dicts."""
     men = []
     for place, (name, sheet) in enumerate(scenario["fighters"].items()):
-        man = Man(**sheet, name=name, max_hp=sheet["hp"], cup=cup(seed, trial, place))
+        man = Man(**sheet, name=name, max_hp=sheet["hp"], cup=dice_for(seed, trial, place))
         man.pool = sum(man.roll(address.BLOW, number, blow) for number, blow in enumerate(man.blows))
         man.wounds = man.roll(address.WOUNDS, 0, man.wounds)
         man.temporary = man.roll(address.CARRIED, 0, man.temporary)

@@ -7,15 +7,15 @@ from itertools import combinations, product
 import pytest
 
 from sim.dice.notation import read_dice
-from sim.dice.rolls import PURPOSES, Cup, Faces, cup, mix
-from sim.dice.witness import Witness
+from sim.dice.recorded import RecordedDice
+from sim.dice.rolls import PURPOSES, AddressedDice, Faces, dice_for, mix
 
 ROLLS = 10_000
 ADDRESS = {"seed": 7, "trial": 3, "fighter": 0, "purpose": 5, "occurrence": 2}
 
 
 def die(sides, seed, trial, fighter, purpose, occurrence):
-    return cup(seed, trial, fighter).die(purpose, occurrence, sides)
+    return dice_for(seed, trial, fighter).die(purpose, occurrence, sides)
 
 
 def assert_uniform(seen, cells):
@@ -27,8 +27,8 @@ def assert_uniform(seen, cells):
     assert abs((squares / freedom) ** (1 / 3) - 1 + variance) < 4.5 * math.sqrt(variance)
 
 
-class Loaded(Cup):
-    """A cup whose every draw is its key."""
+class Loaded(AddressedDice):
+    """Dice whose every draw is their key."""
 
     def draw(self, purpose, occurrence):
         return self.key
@@ -54,7 +54,7 @@ def test_neighbouring_addresses_are_independent_across_trials(part):
 
 
 def test_every_two_purposes_are_independent():
-    cups = [cup(1, trial, 0) for trial in range(1_000)]
+    cups = [dice_for(1, trial, 0) for trial in range(1_000)]
     rolls = [[dice.die(purpose, 0, 6) for dice in cups] for purpose in range(PURPOSES)]
     for first, second in combinations(rolls, 2):
         assert_uniform(list(zip(first, second, strict=True)), 36)
@@ -62,7 +62,7 @@ def test_every_two_purposes_are_independent():
 
 def test_no_two_nearby_addresses_share_a_draw():
     addresses = list(product(range(10), range(20), range(4), range(PURPOSES), range(3)))
-    assert len({cup(*at[:3]).draw(*at[3:]) for at in addresses}) == len(addresses)
+    assert len({dice_for(*at[:3]).draw(*at[3:]) for at in addresses}) == len(addresses)
 
 
 @pytest.mark.parametrize(("text", "sides"), [("1d8", [8]), ("3d6", [6] * 3), ("1d4+1d20", [4, 20]), ("7d2", [2] * 7)])
@@ -92,6 +92,6 @@ def test_the_lowest_and_highest_draws_stay_on_the_die(sides):
     [(0.875, 0.88, "88 against 88%"), (0.885, 0.88, "89 against 88%"), (0.0425, 0.045, "4.3 against 4.5%")],
 )
 def test_a_check_is_told_as_a_roll_that_agrees_with_its_outcome(draw, chance, told):
-    witness = Witness(Loaded(int(draw * 2**53)))
+    witness = RecordedDice(Loaded(int(draw * 2**53)))
     assert witness.chance(0, 0, chance) == (draw < chance)
     assert witness.percentile(0, 0) == told

@@ -13,14 +13,14 @@ def rows(trials, trial):
 
 @pytest.mark.parametrize("workers", [2, 5])
 def test_any_number_of_threads_gives_the_same_table(workers):
-    alone, crew = (sim.run("prizefight", 300_001, seed=3, engine="compiled", workers=n) for n in (1, workers))
-    assert_frame_equal(crew.trials, alone.trials, check_exact=True)
+    alone, pool = (sim.run("prizefight", 300_001, seed=3, engine="compiled", workers=n) for n in (1, workers))
+    assert_frame_equal(pool.trials, alone.trials, check_exact=True)
 
 
 def test_simpy_on_several_processes_gives_the_same_table(monkeypatch):
-    monkeypatch.setattr("sim.engines.workers._WORTH_PROCESSES", 0)
-    crew = sim.run("title-fight", 1_500, seed=3, engine="simpy", workers=2)
-    assert_frame_equal(crew.trials, sim.run("title-fight", 1_500, seed=3, engine="compiled").trials, check_exact=True)
+    monkeypatch.setattr("sim.engines.pool._WORTH_PROCESSES", 0)
+    pool = sim.run("title-fight", 1_500, seed=3, engine="simpy", workers=2)
+    assert_frame_equal(pool.trials, sim.run("title-fight", 1_500, seed=3, engine="compiled").trials, check_exact=True)
 
 
 def test_the_table_is_in_order_and_a_longer_run_extends_it():
@@ -104,9 +104,9 @@ def test_precision_plays_until_every_chance_is_that_narrow_and_not_much_longer()
 
 
 def test_precision_stops_at_the_same_trial_on_any_number_of_workers():
-    alone, crew = (sim.run("title-fight", seed=1, precision="1%", workers=n) for n in (1, 3))
-    assert crew.trial_count == alone.trial_count
-    assert_frame_equal(crew.summary(), alone.summary())
+    alone, pool = (sim.run("title-fight", seed=1, precision="1%", workers=n) for n in (1, 3))
+    assert pool.trial_count == alone.trial_count
+    assert_frame_equal(pool.summary(), alone.summary())
 
 
 def test_precision_says_when_the_trials_ran_out_first():

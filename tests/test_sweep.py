@@ -154,7 +154,7 @@ def test_any_executor_and_any_number_of_workers_give_the_same_numbers():
 
 def test_long_python_work_on_processes_gives_the_same_numbers(monkeypatch):
     alone = sim.compare("wounded-march", trials=300, seed=1, workers=1)
-    monkeypatch.setattr("sim.engines.workers._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("sim.engines.pool._WORTH_PROCESSES", 0)
     pd.testing.assert_frame_equal(alone, sim.compare("wounded-march", trials=300, seed=1, workers=2), check_exact=True)
 
 

@@ -12,7 +12,8 @@ import sim
 from sim.dice.durations import Clock, read_duration
 from sim.dice.formulas import as_chance, read_formula, read_percent_formula
 from sim.dice.notation import read_amount, read_dice
-from sim.dice.numbers import read_flag, read_percent, read_share, read_whole, read_word
+from sim.dice.numbers import read_percent, read_share, read_whole
+from sim.text import read_flag, read_word
 
 NAMES = ("base", "defender.")
 

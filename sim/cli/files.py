@@ -11,12 +11,12 @@ from typer import Argument, Option
 import sim
 from sim.cli import options as o
 from sim.cli.output import Answer
-from sim.dice.numbers import count_of, read_word
 from sim.errors import Fault, Faults, ScenarioError, located
 from sim.results.export import check_output, whole_file
 from sim.results.page import Grid, Page
 from sim.scenario.files import bundled, rulesets
 from sim.scenario.rulebook import DEFAULT_RULESET
+from sim.text import count_of, read_word
 
 
 def check(

@@ -11,9 +11,10 @@ from typer import Argument, Option
 
 import sim
 from sim import limits
-from sim.dice.numbers import fold, read_whole, read_word
+from sim.dice.numbers import read_whole
 from sim.errors import Faults, ScenarioError, located, shown
 from sim.studies.typed import read_typed, split
+from sim.text import fold, read_word
 
 _CONNECT_SECONDS = 10
 

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from sim import limits
 from sim.dice.notation import Dice, fixed, never_negative, read_dice
-from sim.dice.numbers import as_number, check_point, count_of, say_number, tidy
+from sim.dice.numbers import as_number, check_point
 from sim.errors import ScenarioError, shown, suggest
+from sim.text import count_of, say_number, tidy
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 _SECONDS = {"second": 1, "minute": MINUTE, "hour": HOUR, "day": DAY, "week": 7 * DAY}

@@ -10,8 +10,9 @@ from functools import lru_cache
 
 from simpleeval import SimpleEval
 
-from sim.dice.numbers import as_number, read_percent, say_number, tidy
+from sim.dice.numbers import as_number, read_percent
 from sim.errors import ScenarioError, shown, suggest
+from sim.text import say_number, tidy
 
 Number = int | Fraction
 

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim import limits
-from sim.dice.numbers import as_number, check_point, tidy
+from sim.dice.numbers import as_number, check_point
 from sim.errors import ScenarioError, shown
+from sim.text import tidy
 
 _TERM = re.compile(r" ?([+-]) ?(?:([0-9]*)d([0-9]+|%)(?: ?k([hl])([0-9]+))?|([0-9]+))")
 _WANTED = 'dice such as 6, "2d6" or "1d8+1"'

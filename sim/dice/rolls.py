@@ -95,7 +95,7 @@ class Roller(Protocol):
         """The total of a dice value."""
 
 
-class Cup(NamedTuple):
+class AddressedDice(NamedTuple):
     """The dice of one fighter in one trial."""
 
     key: int
@@ -124,6 +124,6 @@ class Cup(NamedTuple):
 
 
 @rule
-def cup(seed: int, trial: int, fighter: int) -> Cup:
+def dice_for(seed: int, trial: int, fighter: int) -> AddressedDice:
     """A fighter's dice. The seed is mixed before the trial is added, so that nearby seeds share no trials."""
-    return Cup(mix(mix(mix(unsigned(seed), 0), trial), fighter))
+    return AddressedDice(mix(mix(mix(unsigned(seed), 0), trial), fighter))

@@ -33,10 +33,10 @@ overload(rolls.signed, jit_options=_OPTIONS)(lambda number: lambda number: numba
 
 
 def _register_method(name: str) -> None:
-    method = getattr(rolls.Cup, name)
+    method = getattr(rolls.AddressedDice, name)
 
     def choose(self: Any, *_: object) -> Any:
-        return method if self.instance_class is rolls.Cup else None
+        return method if self.instance_class is rolls.AddressedDice else None
 
     choose.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
     overload_method(numba.types.BaseNamedTuple, name, jit_options=_OPTIONS)(choose)

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from sim import limits
-from sim.dice.numbers import read_whole, read_word
-from sim.engines.counts import Counts, counted, rows_of
+from sim.dice.numbers import read_whole
+from sim.engines.distributions import Counts, counted, rows_of
 from sim.errors import ScenarioError, located
 from sim.scenario.columns import Arrays
 from sim.scenario.family import Plan, Rows
 from sim.scenario.scenario import Scenario
+from sim.text import read_word
 
 _KERNEL_SPEEDUP = 200  # over SimPy, at the least
 _BATCH_ROWS = 2**17

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sim.engines.counts import Floats, Spread, weighed
+from sim.engines.distributions import Distribution, Floats, weighed
 from sim.engines.replay import NEGLIGIBLE, Budget, outcomes
 
 ROW_SECONDS = 1.2e-7
@@ -86,7 +86,7 @@ class States:
         groups, examples = _grouped(self.columns.values(), len(self))
         return self._rows(examples, np.bincount(groups, self.chances).astype(float))
 
-    def spread(self, values: Any) -> Spread:
+    def spread(self, values: Any) -> Distribution:
         """The distribution of a value that each state has."""
         return weighed(values, self.chances)
 

@@ -2,8 +2,8 @@
 
 from sim.exile.engines.exact import Odds
 from sim.exile.engines.trial import play
-from sim.exile.results.journal import tell
 from sim.exile.results.overview import describe, panels
+from sim.exile.results.story import tell
 from sim.exile.scenario.columns import BODY_ON, COLUMNS
 from sim.exile.scenario.file import ExileFile
 from sim.exile.scenario.prepare import prepare

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from sim.dice.durations import Clock
-from sim.engines.counts import Spread
+from sim.engines.distributions import Distribution
 from sim.results.page import Block, Grid, Heading
 from sim.results.wording import percent, say_value
 from sim.scenario.columns import Column
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 ROUNDING = "An outcome too rare for a roll of its own is counted with a neighbour."
 
 
-def d100(spread: Spread, column: Column, clock: Clock) -> pd.DataFrame:
+def d100(spread: Distribution, column: Column, clock: Clock) -> pd.DataFrame:
     """Rolls from 01 to 00. Running totals are rounded, so the chance of each row or less is off by under 0.5%."""
     rows, low = [], 1
     for value, up_to in zip(spread.values.tolist(), (spread.weights.cumsum() / spread.total).tolist(), strict=True):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.engines.counts import Spread
+from sim.engines.distributions import Distribution
 from sim.scenario.columns import Metric
 
 Z = NormalDist().inv_cdf(0.975)
@@ -26,11 +26,11 @@ class Estimate(NamedTuple):
 NOTHING = Estimate(math.nan, math.nan, math.nan)
 
 
-def estimate(metric: Metric, spread: Spread, exact: bool) -> Estimate:
+def estimate(metric: Metric, spread: Distribution, exact: bool) -> Estimate:
     """The metric, or NaN if it applies to no rows."""
     if metric.statistic == "mean":
         finite = np.isfinite(spread.values)
-        spread = Spread(spread.values[finite], spread.weights[finite])
+        spread = Distribution(spread.values[finite], spread.weights[finite])
     rows = spread.total
     if not rows:
         return NOTHING
@@ -62,13 +62,13 @@ def _lower(seen: float, rows: float) -> float:
     return max(0.0, min(wilson, _POISSON_LOW[int(seen)] / rows) if seen < len(_POISSON_LOW) else wilson)
 
 
-def quantile(spread: Spread, part: float) -> float:
+def quantile(spread: Distribution, part: float) -> float:
     """The lowest value that this part of the rows is at or under."""
     place = np.searchsorted(spread.weights.cumsum(), (part - _SLACK) * spread.total)
     return float(spread.values[min(int(place), len(spread.values) - 1)])
 
 
-def _ranked(metric: Metric, spread: Spread) -> tuple[float, float]:
+def _ranked(metric: Metric, spread: Distribution) -> tuple[float, float]:
     """Two of the values seen, by rank. This assumes nothing about the shape, and may span the gap between two humps."""
     rows, part = spread.total, metric.value
     margin = Z * math.sqrt(rows * part * (1 - part))

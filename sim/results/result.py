@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from sim.dice.durations import Clock
-from sim.dice.numbers import read_word
-from sim.engines.counts import Spread
+from sim.engines.distributions import Distribution
 from sim.errors import ScenarioError, shown
 from sim.results.d100 import d100
 from sim.results.frames import values_index
@@ -19,6 +18,7 @@ from sim.results.style import draw
 from sim.results.wording import INTERVALS, how_made
 from sim.scenario.columns import Metric
 from sim.scenario.scenario import Scenario
+from sim.text import read_word
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +36,7 @@ class Result(Shown):
         self,
         scenario: Scenario,
         engine: str,
-        source: Callable[[int, str], Spread],
+        source: Callable[[int, str], Distribution],
         seed: int | None = None,
         trial_count: int | None = None,
         table: Callable[[], pd.DataFrame] | None = None,
@@ -45,7 +45,7 @@ class Result(Shown):
         self.scenario, self.engine, self.seed, self.trial_count = scenario, engine, seed, trial_count
         self.notes = (*scenario.plan.notes, *notes)
         self._source, self._table = source, table
-        self._spreads: dict[tuple[int, str], Spread] = {}
+        self._spreads: dict[tuple[int, str], Distribution] = {}
 
     @property
     def exact(self) -> bool:
@@ -89,7 +89,7 @@ class Result(Shown):
         metric = metric if isinstance(metric, Metric) else self.scenario.metric(metric)
         return estimate(metric, self.spread(metric.column.name, fighter), self.exact)
 
-    def spread(self, column: str, fighter: str | None = None) -> Spread:
+    def spread(self, column: str, fighter: str | None = None) -> Distribution:
         """A column's values and their counts (or probabilities), as plain arrays."""
         described = self.scenario.column(column)
         key = (0 if described.shared and fighter is None else self.scenario.place(fighter), described.name)
@@ -97,7 +97,7 @@ class Result(Shown):
             self._spreads[key] = self._source(*key)
         return self._spreads[key]
 
-    def spreads(self, column: str) -> dict[str, Spread]:
+    def spreads(self, column: str) -> dict[str, Distribution]:
         """`spread` for each fighter."""
         return {fighter: self.spread(column, fighter) for fighter in self.scenario.fighters}
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from sim import limits
 from sim.dice.numbers import read_share
-from sim.engines.counts import Counts, Spread, add_to, counted, looked_up, rows_of
+from sim.engines.distributions import Counts, Distribution, add_to, counted, looked_up, rows_of
+from sim.engines.pool import open_pool
 from sim.engines.progress import Bar
 from sim.engines.sampling import batches, blank, choose_engine, choose_seed, choose_trials, count, play
-from sim.engines.workers import hire
 from sim.errors import ScenarioError, located
 from sim.results.frames import trials_frame
 from sim.results.intervals import estimate
@@ -68,7 +68,7 @@ def odds(scenario: Source) -> Result:
         return Result(scenario, "exact", partial(_placed, scenario.name, scenario.family.odds(scenario.plan)))
 
 
-def _placed(file: str, source: Callable[[int, str], Spread], place: int, name: str) -> Spread:
+def _placed(file: str, source: Callable[[int, str], Distribution], place: int, name: str) -> Distribution:
     """Columns are worked out when they are asked for, so a refusal can come late."""
     with located(file=file):
         return source(place, name)
@@ -91,19 +91,19 @@ def _kept(scenario: Scenario, engine: str, seed: int, trials: int, workers: int 
         start, stop = batch.start * len(plan.fighters), batch.stop * len(plan.fighters)
         return {name: array[start:stop] for name, array in arrays.items()}
 
-    with hire(engine, trials * plan.cost, workers) as crew, Bar("Playing", trials, progress) as bar:
+    with open_pool(engine, trials * plan.cost, workers) as pool, Bar("Playing", trials, progress) as bar:
         jobs = (
-            (batch, partial(play, scenario, engine, seed, batch, rows(batch) if crew.shares_memory else None))
+            (batch, partial(play, scenario, engine, seed, batch, rows(batch) if pool.shares_memory else None))
             for batch in batches(plan, engine, range(trials))
         )
-        for batch, played in crew.do(jobs, bar):
-            for name, array in {} if crew.shares_memory else rows(batch).items():
+        for batch, played in pool.run(jobs, bar):
+            for name, array in {} if pool.shares_memory else rows(batch).items():
                 array[:] = played[name]
             bar.advance(len(batch))
     return arrays
 
 
-def _counted(plan: Plan, arrays: Arrays, place: int, name: str) -> Spread:
+def _counted(plan: Plan, arrays: Arrays, place: int, name: str) -> Distribution:
     return counted(plan.columns[name], rows_of(plan.columns[name], arrays, place, len(plan.fighters)))
 
 
@@ -116,12 +116,12 @@ def _stream(
 ) -> None:
     """Add these trials to the counts."""
     plan = scenario.plan
-    with hire(engine, len(trials) * plan.cost, workers) as crew:
+    with open_pool(engine, len(trials) * plan.cost, workers) as pool:
         jobs = (
             (batch, partial(count, scenario, engine, seed, batch, list(plan.columns)))
             for batch in batches(plan, engine, trials)
         )
-        for batch, more in crew.do(jobs, bar):
+        for batch, more in pool.run(jobs, bar):
             add_to(counts, more)
             bar.advance(len(batch))
 

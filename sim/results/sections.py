@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sim.dice.durations import Clock
-from sim.engines.counts import Spread
+from sim.engines.distributions import Distribution
 from sim.results.intervals import share
 from sim.results.page import Block, Grid, Heading
 from sim.results.wording import percent, say_estimate, say_value
@@ -82,7 +82,7 @@ def histogram(result: "Result", column: str, fighter: str, heading: str) -> list
     return [Heading(heading), Grid(["", ""], list(zip(labels, map(percent, shares), strict=True)), shares)]
 
 
-def _bins(spread: Spread, column: Column, clock: Clock) -> list[np.typing.NDArray[np.intp]]:
+def _bins(spread: Distribution, column: Column, clock: Clock) -> list[np.typing.NDArray[np.intp]]:
     values, finite = spread.values, spread.values[np.isfinite(spread.values)]
     if len(values) <= _MOST_BARS:
         numbers = np.arange(len(values))

@@ -3,9 +3,9 @@
 import math
 
 from sim.dice.durations import Clock
-from sim.dice.numbers import count_of, say_number
 from sim.results.intervals import Estimate
 from sim.scenario.columns import Column
+from sim.text import count_of, say_number
 
 ABSENT = "–"
 

@@ -10,8 +10,9 @@ from typing import Any, Literal, TypeVar
 from numpy.typing import NDArray
 
 from sim.dice.durations import Clock, read_fixed_duration
-from sim.dice.numbers import find, read_flag, read_number, read_word, tidy
+from sim.dice.numbers import read_number
 from sim.errors import ScenarioError, shown
+from sim.text import find, read_flag, read_word, tidy
 
 Arrays = Mapping[str, NDArray[Any]]
 Kind = Literal["flag", "maybe", "word", "points", "rounds", "time", "amount"]

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from sim import limits
-from sim.dice.numbers import find, fold
 from sim.errors import Fault, ScenarioError, shown
+from sim.text import find, fold
 
 Table = dict[str, Any]
 Keys = tuple[str | int, ...]

@@ -11,11 +11,11 @@ from sim.scenario.fields import ScenarioFile
 from sim.scenario.files import rulesets
 
 if TYPE_CHECKING:
-    from sim.engines.counts import Spread
+    from sim.engines.distributions import Distribution
     from sim.results.page import Block
     from sim.results.result import Result
-    from sim.results.story import Event
     from sim.results.style import Panel
+    from sim.results.trace import Event
 
 Rows = Sequence[Sequence[float]]
 """One trial: for each fighter, the values of the columns that are not derived, in the plan's order."""
@@ -59,7 +59,7 @@ class Family:
     """(tables, seed, trial): the SimPy model."""
     tell: Callable[[Plan, int, int], tuple[Rows, list["Event"]]]
     """(plan, seed, trial): the SimPy model, with the story of the trial."""
-    odds: Callable[[Plan], Callable[[int, str], "Spread"]]
+    odds: Callable[[Plan], Callable[[int, str], "Distribution"]]
     """The exact engine. It gives the distribution for a fighter's place and a column's name."""
     describe: Callable[["Result"], list["Block"]]
     panels: Callable[["Result"], dict[str, "Panel"]]

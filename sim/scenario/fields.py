@@ -13,9 +13,10 @@ from sim import limits
 from sim.dice.durations import Clock, Duration, read_duration, read_fixed_duration
 from sim.dice.formulas import read_formula, read_percent_formula
 from sim.dice.notation import Dice, read_amount
-from sim.dice.numbers import fold, read_flag, read_percent, read_share, read_whole, read_word
+from sim.dice.numbers import read_percent, read_share, read_whole
 from sim.errors import UNPRINTABLE, ScenarioError, located, shown
 from sim.scenario.data import get
+from sim.text import fold, read_flag, read_word
 
 TEXT_OR_NUMBER = {"type": ["string", "number"]}
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sim.dice.numbers import find
 from sim.errors import Fault, ScenarioError, located, shown, suggest
 from sim.scenario.files import Folder, bundled, decode, parse_toml, read_text
 from sim.scenario.scenario import Scenario, build
+from sim.text import find
 
 Source = Scenario | str | os.PathLike[str] | Mapping[str, Any]
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim import limits
-from sim.dice.numbers import find, fold
 from sim.errors import Faults, ScenarioError, shown, suggest
 from sim.scenario.data import Table, dotted, get, leaves, plain
+from sim.text import find, fold
 
 _SEGMENT = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)')\s*(?![^.])|([^.]+)""")
 

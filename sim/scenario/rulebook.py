@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 
 from sim import limits
-from sim.dice.numbers import find, fold
 from sim.errors import Fault, Faults, ScenarioError, located, shown, suggest
 from sim.scenario.data import Keys, Table, dotted, get, merged
 from sim.scenario.files import Folder, parse_toml, rulesets
 from sim.scenario.sheets import read_sheet
+from sim.text import find, fold
 
 DEFAULT_RULESET = "fighters-handbook"
 _RULES_FILE_KEYS = ("title", "ruleset", "rules")

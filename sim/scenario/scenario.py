@@ -11,7 +11,6 @@ import tomli_w
 from sim import limits
 from sim.dice.durations import Clock
 from sim.dice.notation import rough_outcomes
-from sim.dice.numbers import find, fold, read_word
 from sim.errors import Fault, Faults, ScenarioError, located, shown
 from sim.scenario.columns import Column, Metric, read_column, read_metric
 from sim.scenario.data import Table, dotted, get, leaves, plain, texts
@@ -20,6 +19,7 @@ from sim.scenario.files import Folder
 from sim.scenario.paths import broadest_first, changed, is_about_rules, variant_paths
 from sim.scenario.rulebook import Rulebook, open_rulebook
 from sim.scenario.validation import validated
+from sim.text import find, fold, read_word
 
 
 @dataclass(frozen=True, eq=False, repr=False)

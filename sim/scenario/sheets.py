@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from sim.dice.numbers import fold
 from sim.errors import Fault, Faults, ScenarioError, shown
+from sim.text import fold
 
 _SEPARATORS = ",;\t|"
 _AS_PRINTED = {"ko": "knockout", "dmg": "damage", "punch": "name", "punching": "name", "martial_arts": "name"}

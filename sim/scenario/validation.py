@@ -6,10 +6,10 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from sim.dice.numbers import fold
 from sim.errors import Fault, ScenarioError, shown, suggest
 from sim.scenario.data import Keys, Table, dotted
 from sim.scenario.fields import UnknownKey
+from sim.text import fold
 
 Model = TypeVar("Model", bound=BaseModel)
 Locate = Callable[[Keys], tuple[str, str]]

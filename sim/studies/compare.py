@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sim import limits
-from sim.dice.numbers import find, fold, read_word
-from sim.engines.counts import Counts, add_to
+from sim.engines.distributions import Counts, add_to
+from sim.engines.pool import open_pool
 from sim.engines.progress import Bar
 from sim.engines.sampling import batches, choose_engine
-from sim.engines.workers import hire
 from sim.errors import Faults, ScenarioError, located, shown
 from sim.scenario.columns import Metric, read_metric
 from sim.scenario.fields import read_name
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
-from sim.studies.about import BASELINE, About
+from sim.studies.info import BASELINE, StudyInfo
 from sim.studies.measuring import Method, Point, figures, listed, measured, named, ready, saying, scale
 from sim.studies.paired import Joint, Side, count_pairs, gap, interval
+from sim.text import find, fold, read_word
 
 Variants = Mapping[str, Source] | Sequence[str] | str | None
 _ROUNDING = 1e-12  # exact odds that differ by less are the same odds, added up in another order
@@ -65,7 +65,7 @@ def compare(
     """
     baseline, asked = load(scenario), listed(metrics)
     method = Method.chosen(baseline, trials, seed, exact, engine, workers, executor, progress)
-    about = About.new("compare", baseline, method.trials, method.seed)
+    about = StudyInfo.new("compare", baseline, method.trials, method.seed)
     who = None if fighter is None else named(baseline, fighter)
     points = _points({BASELINE: baseline, **_variants(baseline, variants)}, asked, method, about)
     rows = {name: list(_rows(points[BASELINE], point)) for name, point in points.items()}
@@ -127,7 +127,9 @@ def _variants(baseline: Scenario, variants: Variants) -> dict[str, Scenario]:
     return found
 
 
-def _points(scenarios: dict[str, Scenario], asked: list[str] | None, method: Method, about: About) -> dict[str, Point]:
+def _points(
+    scenarios: dict[str, Scenario], asked: list[str] | None, method: Method, about: StudyInfo
+) -> dict[str, Point]:
     """A question that one of the scenarios asks is put to all that can answer it."""
     questions = {name: each.plan.metrics[name].label for each in scenarios.values() for name in each.plan.own}
     points = {}
@@ -197,8 +199,11 @@ def _sampled(points: dict[str, Point], rows: dict[str, list[_Row]], method: Meth
     )
     total: dict[tuple[int, Side | None, Side], Joint] = {}
     seconds = trials * sum(plan.cost for plan in plans)
-    with hire(engine, seconds, method.workers, method.executor) as crew, Bar("Playing", trials, method.progress) as bar:
-        for played, more in crew.do(jobs, bar):
+    with (
+        open_pool(engine, seconds, method.workers, method.executor) as pool,
+        Bar("Playing", trials, method.progress) as bar,
+    ):
+        for played, more in pool.run(jobs, bar):
             add_to(total, more)
             bar.advance(played)
     joints = {
@@ -208,7 +213,7 @@ def _sampled(points: dict[str, Point], rows: dict[str, list[_Row]], method: Meth
     return {name: {side: pairs.sides()[1] for (_, side), pairs in own.items()} for name, own in joints.items()}, joints
 
 
-def _curves(points: dict[str, Point], counts: dict[str, Counts], about: About, only: str | None) -> dict[str, Any]:
+def _curves(points: dict[str, Point], counts: dict[str, Counts], about: StudyInfo, only: str | None) -> dict[str, Any]:
     """For the first fighters to whom it applies, the distribution of the waiting time under each variant."""
     baseline = points[BASELINE].scenario
     column = baseline.column(baseline.plan.waiting)

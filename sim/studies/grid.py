@@ -7,12 +7,12 @@ from itertools import islice, product
 from typing import Any
 
 from sim import limits
-from sim.dice.numbers import fold, read_word
 from sim.errors import Faults, ScenarioError, shown
 from sim.scenario.data import plain
 from sim.scenario.scenario import Scenario
-from sim.studies.about import BASELINE
+from sim.studies.info import BASELINE
 from sim.studies.typed import as_typed, read_values
+from sim.text import fold, read_word
 
 VARIANT = "variant"
 """In place of a path, this picks among the scenario's own variants."""

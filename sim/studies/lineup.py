@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from sim import limits
-from sim.dice.numbers import fold
 from sim.errors import Fault, Faults, ScenarioError, located, shown
 from sim.scenario.data import Table, dotted
 from sim.scenario.fields import read_name
@@ -16,6 +15,7 @@ from sim.scenario.paths import changed
 from sim.scenario.scenario import Scenario
 from sim.scenario.sheets import read_sheet
 from sim.studies.typed import read_typed
+from sim.text import fold
 
 _STAND_INS = ("first", "second")
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from sim.dice.numbers import fold
 from sim.results.page import Grid, Page
 from sim.scenario.data import Table, dotted, get, leaves
 from sim.scenario.scenario import Scenario
 from sim.scenario.schema import key_schema
 from sim.studies.typed import as_typed
+from sim.text import fold
 
 
 class Rule(NamedTuple):

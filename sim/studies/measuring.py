@@ -9,10 +9,10 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple, Self
 
 from sim.dice.durations import Clock
-from sim.engines.counts import Counts, add_to
+from sim.engines.distributions import Counts, add_to
+from sim.engines.pool import open_pool
 from sim.engines.progress import Bar
 from sim.engines.sampling import batches, choose_engine, choose_seed, choose_trials, count
-from sim.engines.workers import hire
 from sim.errors import Faults, ScenarioError, located
 from sim.results.intervals import Estimate, estimate
 from sim.scenario.columns import Metric
@@ -125,8 +125,8 @@ def _sampled(first: Point, rest: Iterator[Point], total: int, method: Method, ba
         for place, point in enumerate(point for some in ([first], rest) for point in some)
         for batch in batches(point.scenario.plan, engine, range(trials))
     )
-    with hire(engine, trials * total * first.scenario.plan.cost, method.workers, method.executor) as crew:
-        for _, answers in groupby(crew.do(jobs, bar), lambda answer: answer[0][0]):
+    with open_pool(engine, trials * total * first.scenario.plan.cost, method.workers, method.executor) as pool:
+        for _, answers in groupby(pool.run(jobs, bar), lambda answer: answer[0][0]):
             counts: Counts = {}
             for (_, point, played), more in answers:  # noqa: B007 (they are all of one point)
                 add_to(counts, more)
@@ -140,8 +140,8 @@ def _worked_out(first: Point, rest: Iterator[Point], total: int, method: Method,
     seconds = (time.monotonic() - start) * (total - 1)
     bar.advance(1)
     yield first, counts
-    with hire("exact", seconds, method.workers, method.executor) as crew:
-        for answer in crew.do(((point, partial(_exact_counts, point)) for point in rest), bar):
+    with open_pool("exact", seconds, method.workers, method.executor) as pool:
+        for answer in pool.run(((point, partial(_exact_counts, point)) for point in rest), bar):
             bar.advance(1)
             yield answer
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sim.engines.counts import Floats, Spread, as_floats, rows_of, weighed
+from sim.engines.distributions import Distribution, Floats, as_floats, rows_of, weighed
 from sim.engines.sampling import play
 from sim.results.intervals import quantile, student
 from sim.scenario.columns import Arrays, Metric
@@ -32,7 +32,7 @@ class Joint:
         pairs = ((self.before, other.before), (self.after, other.after), (self.weights, other.weights))
         return joint(*map(np.concatenate, pairs))
 
-    def sides(self) -> tuple[Spread, Spread]:
+    def sides(self) -> tuple[Distribution, Distribution]:
         """Each scenario's own distribution."""
         return weighed(self.before, self.weights), weighed(self.after, self.weights)
 

@@ -16,14 +16,14 @@ from sim.results.export import check_output, whole_file
 from sim.results.page import STYLE, Page
 from sim.results.result import Result
 from sim.results.running import run
-from sim.results.story import trace
 from sim.results.style import picture
+from sim.results.trace import trace
 from sim.results.wording import say_value
 from sim.scenario.loading import Source, load
 from sim.studies.compare import compare
 from sim.studies.listing import rules_in_force, setting
-from sim.studies.pictures import plot
-from sim.studies.tables import show
+from sim.studies.plot import plot
+from sim.studies.show import show
 
 
 class _Part(NamedTuple):

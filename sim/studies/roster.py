@@ -17,12 +17,12 @@ from sim.results.style import draw, label
 from sim.results.wording import INTERVALS, say_estimate
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
-from sim.studies.about import About
+from sim.studies.info import StudyInfo
 from sim.studies.lineup import Lineup
 from sim.studies.measuring import Method, Point, checked, figures, listed, measured, ready, saying
-from sim.studies.pictures import heat, plot
+from sim.studies.plot import heat, plot
+from sim.studies.show import as_grid, for_rulebook, show, wide, with_metrics
 from sim.studies.sweep import swept
-from sim.studies.tables import as_grid, for_rulebook, show, wide, with_metrics
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,7 +45,7 @@ class Standings(Shown):
     table: pd.DataFrame
     matrix: pd.DataFrame
     ranking: pd.DataFrame
-    about: About
+    about: StudyInfo
 
     def page(self) -> Page:
         """What `sim roster` prints."""
@@ -122,7 +122,7 @@ def roster(
 
 
 def _each_against_each(scenario: Scenario, lineup: Lineup, method: Method) -> Standings:
-    about, names = About.new("roster", scenario, method.trials, method.seed), lineup.names
+    about, names = StudyInfo.new("roster", scenario, method.trials, method.seed), lineup.names
     pairs = list(combinations(names, 2))
 
     def make(pair: tuple[str, str]) -> Point:
@@ -151,7 +151,7 @@ def _in_turn(scenario: Scenario, lineup: Lineup, asked: list[str] | None, method
         return lineup.in_first_place(str(values["name"]))
 
     table = swept(scenario, [{"name": name} for name in lineup.names], make, asked, method)
-    table, about = table[table["fighter"] == scenario.fighters[0]].reset_index(drop=True), About.of(table)
+    table, about = table[table["fighter"] == scenario.fighters[0]].reset_index(drop=True), StudyInfo.of(table)
     about.note([f"Each takes the place of {scenario.fighters[0]}, and keeps whatever the roster does not give."])
     matrix = table.pivot(index="name", columns="metric", values="value").loc[lineup.names, about.shown]
     matrix.attrs = {}

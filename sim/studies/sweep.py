@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from sim.dice.numbers import fold
 from sim.errors import ScenarioError
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
-from sim.studies.about import About
 from sim.studies.grid import Varied, Vary, cell, grid, said
+from sim.studies.info import StudyInfo
 from sim.studies.measuring import Method, Point, checked, figures, listed, measured, named, ready, saying
+from sim.text import fold
 
 
 def sweep(
@@ -46,7 +46,7 @@ def sweep(
     table = swept(scenario, grid(vary), Varied(scenario).at, listed(metrics), method)
     if who is None:
         return table
-    about = About.of(table)
+    about = StudyInfo.of(table)
     about.single_out(who)
     return about.attach(table[table["fighter"].map(fold) == fold(who)].reset_index(drop=True))
 
@@ -59,7 +59,7 @@ def swept(
     method: Method,
 ) -> pd.DataFrame:
     """The table for these points, in their order. `at` gives the scenario at each."""
-    about = About.new("sweep", scenario, method.trials, method.seed)
+    about = StudyInfo.new("sweep", scenario, method.trials, method.seed)
     about.paths = list(points[0])
 
     def make(values: Mapping[str, object]) -> Point:

@@ -14,12 +14,12 @@ from sim.results.intervals import Estimate
 from sim.scenario.columns import Metric, read_value
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
-from sim.studies.about import About
 from sim.studies.grid import Varied, Vary, grid
+from sim.studies.info import StudyInfo
 from sim.studies.measuring import Method, named
+from sim.studies.show import with_metrics
 from sim.studies.sweep import swept
-from sim.studies.tables import with_metrics
-from sim.studies.tuning import ROUNDING, Goal, Tuning, fresh_seed
+from sim.studies.tune_result import ROUNDING, Goal, Tuning, fresh_seed
 
 
 def tune(
@@ -54,7 +54,7 @@ def tune(
     shared = fighter is None and all(first.metric(name).column.shared for name in names)
     who = first.fighters[0] if shared else named(first, fighter)
     rows = swept(scenario, points, varied.at, names, method)
-    about, found = About.of(rows), _by_point(rows, who, len(points))
+    about, found = StudyInfo.of(rows), _by_point(rows, who, len(points))
     if len(first.fighters) > 1:
         about.single_out(who)
     rows = rows[(rows["fighter"] == who) & (rows["metric"] == goal.metric)].reset_index(drop=True)

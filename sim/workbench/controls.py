@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from sim.dice.numbers import find, fold, read_flag
 from sim.results.page import escape_markdown
 from sim.scenario.data import Keys, Table, dotted
 from sim.scenario.family import family_of
 from sim.scenario.files import rulesets
 from sim.scenario.schema import key_schema
 from sim.studies.typed import as_typed, read_typed
+from sim.text import find, fold, read_flag
 from sim.workbench.draft import Draft
 
 _SLIDER_STEPS = 30

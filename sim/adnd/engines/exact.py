@@ -13,7 +13,7 @@ from sim.adnd.rules.tables import Fighter
 from sim.adnd.scenario.columns import finish
 from sim.adnd.scenario.prepare import Prepared
 from sim.dice.rolls import Roller
-from sim.engines.counts import Counts, Spread
+from sim.engines.distributions import Counts, Distribution
 from sim.engines.replay import Budget
 from sim.engines.states import States, Step, certain
 from sim.scenario.family import Plan
@@ -32,7 +32,7 @@ class Odds:
         self.found: Counts = {}
         self.ended: States | None = None
 
-    def __call__(self, place: int, column: str) -> Spread:
+    def __call__(self, place: int, column: str) -> Distribution:
         if (place, column) not in self.found:
             if column in _COUNTS:
                 found = {column: self._count(place, column)}
@@ -79,7 +79,7 @@ class Odds:
         states, (out,) = states.follow(Step(lambda dice: (starts_knocked_out(fighter, dice),)))
         return states.but(knocked_out=out)
 
-    def _verdicts(self, place: int) -> dict[str, Spread]:
+    def _verdicts(self, place: int) -> dict[str, Distribution]:
         states, judging = self._ended(), self.tables.ring.judging
         own, other = tally(states, place), tally(states, 1 - place)
         lead = score(judging, own, other) - score(judging, other, own)
@@ -89,7 +89,7 @@ class Odds:
         columns = {"result": result, "ending": ending, "bout_rounds": states["rounds"]}
         return {name: states.spread(values) for name, values in (columns | {"finish": finish(columns)}).items()}
 
-    def _count(self, place: int, column: str) -> Spread:
+    def _count(self, place: int, column: str) -> Distribution:
         field, opponents = _COUNTS[column]
         side = place ^ opponents
         states = self._bout(Budget(bout_work(self.prepared, (field, side))), (field, side))

@@ -12,7 +12,7 @@ from sim.adnd.rules.knockout import Knockout, roll_knockout, rouse
 from sim.adnd.rules.tables import LOCATION_COUNT, MAGIC, Dose, Fighter, Tables
 from sim.adnd.rules.waking import Milestones, forecast, is_unconscious, outlook, rest
 from sim.dice.rolls import NEVER, Roller
-from sim.engines.counts import Spread, pooled
+from sim.engines.distributions import Distribution, pooled
 from sim.engines.replay import hazards
 from sim.engines.states import States, Step, together
 
@@ -29,9 +29,9 @@ class ExactRecovery:
         self.doses = [dose for dose in tables.doses[fighter.first_dose : fighter.end_dose] if dose.chance]
         self.arrivals = [hazards(tables.faces, dose.at, dose.chance) for dose in self.doses]
         self.cures = [Step(partial(self._cure, dose)) for dose in self.doses]
-        self.times: dict[str, list[Spread]] = defaultdict(list)
+        self.times: dict[str, list[Distribution]] = defaultdict(list)
 
-    def columns(self, states: States) -> dict[str, Spread]:
+    def columns(self, states: States) -> dict[str, Distribution]:
         """The recovery columns, from states with the columns of a Hurt and `knocked_out`."""
         tables, fighter = self.tables, self.fighter
         damage = split(tables.recovery, Hurt(*(states[name] for name in Hurt._fields)))

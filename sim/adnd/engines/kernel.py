@@ -17,7 +17,7 @@ from sim.adnd.rules.tables import BLUE, LOCATION_COUNT, MAGIC, RED, Fighter, Tab
 from sim.adnd.rules.waking import Milestones, forecast, is_unconscious, outlook, rest
 from sim.adnd.scenario.columns import BOUT
 from sim.adnd.scenario.prepare import Prepared
-from sim.dice.rolls import NEVER, Roller, cup, rule, unsigned
+from sim.dice.rolls import NEVER, Roller, dice_for, rule, unsigned
 from sim.engines.compiling import compiled, table
 from sim.limits import ENTRIES
 from sim.scenario.columns import Arrays
@@ -121,9 +121,9 @@ def _play(tables: Tables, seed: int, first: int, output: Output) -> None:
     for trial in range(first, first + len(output.normal) // fighters):
         rounds, red, blue = 0, step_in(Hurt(0, 0, 0)), step_in(Hurt(0, 0, 0))
         if tables.ring.rounds:
-            rounds, red, blue = _box(tables, cup(seed, trial, RED), cup(seed, trial, BLUE))
+            rounds, red, blue = _box(tables, dice_for(seed, trial, RED), dice_for(seed, trial, BLUE))
         for place in range(fighters):
-            fighter, dice = tables.fighters[place], cup(seed, trial, place)
+            fighter, dice = tables.fighters[place], dice_for(seed, trial, place)
             row = unsigned((trial - first) * fighters + place)  # spares each column a check for a negative index
             if rounds:
                 (

@@ -12,7 +12,7 @@ from sim.adnd.rules.knockout import starts_knocked_out
 from sim.adnd.rules.ring import Tally, anyone_stopped, bell, exchange, exchanges, record, step_in, step_out
 from sim.adnd.rules.tables import RED, Tables
 from sim.adnd.scenario.prepare import Prepared
-from sim.dice.rolls import Roller, cup
+from sim.dice.rolls import Roller, dice_for
 from sim.engines.clock import Process
 from sim.scenario.family import Rows
 
@@ -79,4 +79,4 @@ def play_with(
 
 def play(prepared: Prepared, seed: int, trial: int) -> Rows:
     """One trial's rows."""
-    return play_with(prepared.tables, [cup(seed, trial, place) for place in range(len(prepared.tables.fighters))])
+    return play_with(prepared.tables, [dice_for(seed, trial, place) for place in range(len(prepared.tables.fighters))])

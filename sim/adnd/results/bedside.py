@@ -7,11 +7,11 @@ from sim.adnd.rules.knockout import Knockout
 from sim.adnd.rules.tables import HEALER, KNOCKED_OUT, LOCATIONS, MAGIC, NEW_TIMER, NO_EFFECT, RESTART, SHOCK, Dose
 from sim.adnd.rules.waking import AWAKE, HEALED, RECOVERED
 from sim.adnd.scenario.ruleset import ALL
-from sim.dice.numbers import count_of
+from sim.dice.recorded import RecordedDice
 from sim.dice.rolls import NEVER
-from sim.dice.witness import Witness
-from sim.results.story import RECOVERY, Event
+from sim.results.trace import RECOVERY, Event
 from sim.scenario.family import Plan
+from sim.text import count_of
 
 _WORTH_COUNTING = -10  # hit points, from which the way up to 1 is told point by point
 
@@ -19,7 +19,7 @@ _WORTH_COUNTING = -10  # hit points, from which the way up to 1 is told point by
 class Bedside:
     """Is told what happens to a fighter, and writes it down."""
 
-    def __init__(self, plan: Plan, name: str, dice: Witness, events: list[Event]) -> None:
+    def __init__(self, plan: Plan, name: str, dice: RecordedDice, events: list[Event]) -> None:
         self.name, self.dice, self.events = name, dice, events
         self.say, self.remedies = plan.clock.say, plan.tables.remedies
 

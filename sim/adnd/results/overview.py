@@ -8,7 +8,7 @@ import numpy as np
 from sim.adnd.rules.ring import DECISION, DRAW, ENDINGS, LOSS, RESULTS, WIN
 from sim.adnd.scenario.columns import FINISHES
 from sim.results.page import Block, Heading
-from sim.results.plots import curves, stems
+from sim.results.panels import curves, stems
 from sim.results.result import Result
 from sim.results.sections import applies_to, by_time, figures, histogram
 from sim.results.style import GREY, PALETTE, Panel, label, legend, percent_axis

@@ -32,10 +32,10 @@ from sim.adnd.rules.tables import (
     TEN_POINT_MUST,
 )
 from sim.adnd.scenario.prepare import Prepared
-from sim.dice.numbers import count_of
-from sim.dice.witness import Witness
-from sim.results.story import BOUT, Event
+from sim.dice.recorded import RecordedDice
+from sim.results.trace import BOUT, Event
 from sim.scenario.family import Plan
+from sim.text import count_of
 
 Pair = tuple[Tally, Tally]
 _CARDS = {BY_DAMAGE: "damage dealt", BY_HITS: "hits landed", TEN_POINT_MUST: "points"}
@@ -44,7 +44,7 @@ _CARDS = {BY_DAMAGE: "damage dealt", BY_HITS: "hits landed", TEN_POINT_MUST: "po
 class Ringside:
     """Is told what happens in the ring, and writes it down."""
 
-    def __init__(self, plan: Plan, dice: Sequence[Witness], events: list[Event]) -> None:
+    def __init__(self, plan: Plan, dice: Sequence[RecordedDice], events: list[Event]) -> None:
         self.prepared: Prepared = plan.tables
         self.tables, self.names, self.dice, self.events = self.prepared.tables, plan.fighters, dice, events
 

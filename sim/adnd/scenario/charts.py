@@ -7,9 +7,9 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator, BeforeValidator
 
 from sim.adnd.rules.punches import Punch
-from sim.dice.numbers import tidy
 from sim.errors import Faults, ScenarioError, shown
 from sim.scenario.fields import Amount, Few, Name, Percent, Reads, Section, key
+from sim.text import tidy
 
 _OPEN = 10**6
 _N = r"(-?[0-9]{1,4})(?:[.,]0)?"

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, ValidationInfo, field_validator
 from sim import limits
 from sim.adnd.rules.tables import JUDGING, LOCATIONS
 from sim.adnd.scenario.ruleset import EXCEPTIONAL, GROUPS, Bonus, Healed, HitPercent, Rules
-from sim.dice.numbers import read_number, read_whole, tidy
+from sim.dice.numbers import read_number, read_whole
 from sim.errors import ScenarioError, shown
 from sim.scenario.data import get
 from sim.scenario.fields import (
@@ -34,6 +34,7 @@ from sim.scenario.fields import (
     one_of,
     whole,
 )
+from sim.text import tidy
 
 CLASSES = {group: group for group in GROUPS} | {
     **dict.fromkeys(("fighter", "paladin", "ranger"), "warrior"),

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 
 from sim.dice.rolls import Roller
-from sim.engines.counts import Spread, as_floats, weighed
+from sim.engines.distributions import Distribution, as_floats, weighed
 from sim.engines.replay import NEGLIGIBLE, Budget, hazards, outcomes
 from sim.exile.engines.trial import final_columns, living_body
 from sim.exile.engines.workload import STATE_SECONDS, state_seconds, work
 from sim.exile.rules.body import bleed, days_matter, end_day, roll_spent, take_stock, wounded
 from sim.exile.rules.fatigue import close_stretch
 from sim.exile.rules.magic import heal, roll_dose
-from sim.exile.rules.tables import Character, Sheet, Tables, Wound
+from sim.exile.rules.state import Character, Sheet, Tables, Wound
 from sim.exile.rules.wounds import infected, is_tested, roll_test, roll_wound
 from sim.exile.scenario.columns import BODY_ON, COLUMNS
 from sim.scenario.family import Plan
@@ -28,9 +28,9 @@ class Odds:
     def __init__(self, plan: Plan) -> None:
         self.tables: Tables = plan.tables
         self.budget = Budget(work(self.tables, plan.fighters))
-        self.found: dict[int, dict[str, Spread]] = {}
+        self.found: dict[int, dict[str, Distribution]] = {}
 
-    def __call__(self, place: int, column: str) -> Spread:
+    def __call__(self, place: int, column: str) -> Distribution:
         if place not in self.found:
             self.found[place] = _Course(self.tables, self.tables.sheets[place], self.budget).columns()
         return self.found[place][column]
@@ -54,7 +54,7 @@ class _Course:
     def _test(self, wound: Wound, dice: Roller) -> Wound | None:
         return roll_test(self.rules, self.sheet, wound, 0, 0, dice)
 
-    def columns(self) -> dict[str, Spread]:
+    def columns(self) -> dict[str, Distribution]:
         """Every column's distribution."""
         rules, sheet, found = self.rules, self.sheet, {}
         noted = {day * rules.day: BODY_ON[day].name for day in self.tables.noted_days}

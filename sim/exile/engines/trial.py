@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import simpy
 
-from sim.dice.rolls import NEVER, Roller, cup
+from sim.dice.rolls import NEVER, Roller, dice_for
 from sim.engines.clock import Process, Wait
 from sim.exile.rules.body import bleed, body, days_matter, end_day, roll_spent, take_stock, wounded
 from sim.exile.rules.fatigue import close_stretch
 from sim.exile.rules.magic import arrival, heal, roll_dose
-from sim.exile.rules.tables import Character, Dose, Sheet, Tables
+from sim.exile.rules.state import Character, Dose, Sheet, Tables
 from sim.exile.rules.wounds import infected, is_tested, roll_test, roll_wound
 from sim.scenario.family import Rows
 
 if TYPE_CHECKING:
-    from sim.exile.results.journal import Journal
+    from sim.exile.results.story import Journal
 
 # The order within a round. Each healing has a step of its own, in the order of the file.
 BLEEDING, FATIGUE, BODY, INFECTION, MAGIC = range(5)
@@ -154,4 +154,4 @@ def play_with(tables: Tables, dice: Sequence[Roller], journals: Sequence["Journa
 
 def play(tables: Tables, seed: int, trial: int) -> Rows:
     """One trial's rows."""
-    return play_with(tables, [cup(seed, trial, place) for place in range(len(tables.sheets))])
+    return play_with(tables, [dice_for(seed, trial, place) for place in range(len(tables.sheets))])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sim.dice.rolls import faces_of
-from sim.exile.rules.tables import Dose, Injury, Rules, Sheet, Tables
+from sim.exile.rules.state import Dose, Injury, Rules, Sheet, Tables
 from sim.exile.scenario.schedules import days_to_settle
 
 STATE_SECONDS = 1e-5

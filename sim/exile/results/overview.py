@@ -3,15 +3,15 @@
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from sim.dice.numbers import say_number
 from sim.exile.scenario.columns import BODY_ON
 from sim.results.intervals import quantile
 from sim.results.page import Block, Heading
-from sim.results.plots import chance_bars, curves, stems
+from sim.results.panels import chance_bars, curves, stems
 from sim.results.result import Result
 from sim.results.sections import by_fighter, by_time, figures
 from sim.results.style import MOST_LINES, Panel, label, legend, pen
 from sim.results.wording import ABSENT
+from sim.text import say_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,7 +2,7 @@
 
 from sim.dice.rolls import NEVER, Roller
 from sim.exile.rules.fatigue import close_stretch
-from sim.exile.rules.tables import FATIGUE, MAGIC, Character, Days, Rules, Sheet, Wound
+from sim.exile.rules.state import FATIGUE, MAGIC, Character, Days, Rules, Sheet, Wound
 from sim.exile.rules.wounds import close_wounds
 
 

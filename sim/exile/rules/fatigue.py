@@ -3,7 +3,7 @@
 import math
 
 from sim.dice.formulas import Number
-from sim.exile.rules.tables import Character, Hours, Rules, Sheet
+from sim.exile.rules.state import Character, Hours, Rules, Sheet
 
 ROWS = ("comfortable sleep", "comfortable rest", "uncomfortable rest", "light activity")
 ACTIVITIES = ("sleep", "rest", "light activity", "exertion")

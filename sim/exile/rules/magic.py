@@ -3,7 +3,7 @@
 from sim.dice.rolls import NEVER, Roller
 from sim.exile.rules.body import take_stock
 from sim.exile.rules.fatigue import refresh
-from sim.exile.rules.tables import ARRIVAL, DOSE, HEALER, Character, Dose, Rules, Sheet
+from sim.exile.rules.state import ARRIVAL, DOSE, HEALER, Character, Dose, Rules, Sheet
 from sim.exile.rules.wounds import close_wounds, tend
 
 

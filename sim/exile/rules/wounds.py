@@ -1,7 +1,7 @@
 """Wounds, their dressing and their infection."""
 
 from sim.dice.rolls import NEVER, Roller
-from sim.exile.rules.tables import CLEARS, DAMAGE, STARTS_INFECTED, TENDED, TEST, Character, Rules, Sheet, Wound
+from sim.exile.rules.state import CLEARS, DAMAGE, STARTS_INFECTED, TENDED, TEST, Character, Rules, Sheet, Wound
 from sim.limits import ENTRIES
 
 KINDS = ("blunt", "edged", "piercing", "critical")

@@ -6,7 +6,7 @@ from sim.dice.durations import DAY, HOUR, Clock, Duration
 from sim.dice.notation import fixed
 from sim.dice.rolls import Faces, faces_of
 from sim.errors import Fault, Faults, ScenarioError
-from sim.exile.rules.tables import Dose, Injury, Rules, Sheet, Tables
+from sim.exile.rules.state import Dose, Injury, Rules, Sheet, Tables
 from sim.exile.rules.wounds import OPEN
 from sim.exile.scenario.columns import BODY_ON, COLUMNS, METRICS, NOTED_DAYS
 from sim.exile.scenario.file import ExileFile

@@ -6,11 +6,11 @@ from fractions import Fraction
 from sim import limits
 from sim.dice.durations import DAY, HOUR, LONGEST, Clock, Duration
 from sim.dice.formulas import Formula, Number
-from sim.dice.numbers import fold
 from sim.errors import Fault, Faults, ScenarioError, located, shown
 from sim.exile.rules.fatigue import row_for
-from sim.exile.rules.tables import Days, Hours, Sheet
+from sim.exile.rules.state import Days, Hours, Sheet
 from sim.exile.scenario.file import Character, Rules
+from sim.text import fold
 
 OPEN_ENDED = 365
 

@@ -3,31 +3,31 @@
 import math
 from collections.abc import Sequence
 
-from sim.dice.numbers import say_number
-from sim.dice.rolls import Cup, Face
+from sim.dice.rolls import AddressedDice, Face
+from sim.text import say_number
 
 
-class Witness:
-    """Rolls exactly as its cup does."""
+class RecordedDice:
+    """Rolls exactly as its dice does."""
 
-    def __init__(self, cup: Cup) -> None:
-        self.cup = cup
+    def __init__(self, dice: AddressedDice) -> None:
+        self.dice = dice
         self.totals: dict[tuple[int, int], int] = {}
         self.checks: dict[tuple[int, int], float] = {}
 
     def die(self, purpose: int, occurrence: int, sides: int) -> int:
         """One die."""
-        total = self.totals[purpose, occurrence] = self.cup.die(purpose, occurrence, sides)
+        total = self.totals[purpose, occurrence] = self.dice.die(purpose, occurrence, sides)
         return total
 
     def chance(self, purpose: int, occurrence: int, probability: float) -> bool:
         """Whether something with this probability happens."""
         self.checks[purpose, occurrence] = probability
-        return self.cup.chance(purpose, occurrence, probability)
+        return self.dice.chance(purpose, occurrence, probability)
 
     def roll(self, purpose: int, occurrence: int, faces: Sequence[Face], place: int) -> int:
         """The total of a dice value."""
-        total = self.totals[purpose, occurrence] = self.cup.roll(purpose, occurrence, faces, place)
+        total = self.totals[purpose, occurrence] = self.dice.roll(purpose, occurrence, faces, place)
         return total
 
     def needed(self, purpose: int, occurrence: int) -> float:
@@ -36,12 +36,12 @@ class Witness:
 
     def passed(self, purpose: int, occurrence: int) -> bool:
         """Whether a check was made at this address, and came up."""
-        return self.cup.chance(purpose, occurrence, self.needed(purpose, occurrence))
+        return self.dice.chance(purpose, occurrence, self.needed(purpose, occurrence))
 
     def percentile(self, purpose: int, occurrence: int) -> str:
         """A check as a d100, such as "37 against 88%", with decimals where a whole roll would mislead."""
         needed = round(self.needed(purpose, occurrence) * 100, 4)
-        draw = self.cup.draw(purpose, occurrence) * 100 / 2**53
+        draw = self.dice.draw(purpose, occurrence) * 100 / 2**53
         for places in range(5):
             roll = (math.floor(draw * 10**places) + 1) / 10**places
             if (roll <= needed) == self.passed(purpose, occurrence):

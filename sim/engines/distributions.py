@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Spread:
+class Distribution:
     """The values of a column where it applies, in order, with how often (or how probably) each comes up."""
 
     values: Floats
@@ -24,32 +24,32 @@ class Spread:
         """How many rows (or how much probability) the column applies to."""
         return float(self.weights.sum())
 
-    def __add__(self, other: "Spread") -> "Spread":
+    def __add__(self, other: "Distribution") -> "Distribution":
         if np.array_equal(self.values, other.values):
-            return Spread(self.values, self.weights + other.weights)
+            return Distribution(self.values, self.weights + other.weights)
         return pooled([self, other])
 
 
-Counts = dict[tuple[int, str], Spread]
+Counts = dict[tuple[int, str], Distribution]
 """By a fighter's place and a column's name."""
 
 
-def looked_up(counts: Counts, place: int, name: str) -> Spread:
+def looked_up(counts: Counts, place: int, name: str) -> Distribution:
     """One distribution. Unlike a lambda, a partial of this can be pickled."""
     return counts[place, name]
 
 
-def weighed(values: Any, weights: Any) -> Spread:
+def weighed(values: Any, weights: Any) -> Distribution:
     """The distribution of values that each have a weight. NaN is left out."""
     values, weights = np.broadcast_arrays(np.asarray(values, float), np.asarray(weights, float))
     applies = ~np.isnan(values) & (weights > 0)
     distinct, places = np.unique(values[applies], return_inverse=True)
-    return Spread(distinct, np.bincount(places, weights[applies], len(distinct)).astype(float))
+    return Distribution(distinct, np.bincount(places, weights[applies], len(distinct)).astype(float))
 
 
-def pooled(spreads: Iterable[Spread]) -> Spread:
+def pooled(spreads: Iterable[Distribution]) -> Distribution:
     """Several distributions as one."""
-    parts = [Spread(np.empty(0), np.empty(0)), *spreads]
+    parts = [Distribution(np.empty(0), np.empty(0)), *spreads]
     return weighed(np.concatenate([part.values for part in parts]), np.concatenate([part.weights for part in parts]))
 
 
@@ -66,7 +66,7 @@ def as_floats(column: Column, values: ArrayLike) -> Floats:
     return np.where(floats < 0, np.nan, floats) if column.kind == "maybe" else floats
 
 
-def counted(column: Column, values: NDArray[Any]) -> Spread:
+def counted(column: Column, values: NDArray[Any]) -> Distribution:
     """How often each value comes up."""
     if values.itemsize == 1:
         values = np.ascontiguousarray(values).view(np.int8)
@@ -77,7 +77,7 @@ def counted(column: Column, values: NDArray[Any]) -> Spread:
         ordered.sort()
         starts = np.flatnonzero(np.concatenate(([len(ordered) > 0], ordered[1:] != ordered[:-1])))
         distinct, counts = ordered[starts], np.diff(starts, append=len(ordered))
-    return Spread(distinct[counts > 0].astype(float), counts[counts > 0].astype(float))
+    return Distribution(distinct[counts > 0].astype(float), counts[counts > 0].astype(float))
 
 
 def add_to(total: dict[Any, Any], more: dict[Any, Any]) -> None:

@@ -2,22 +2,22 @@
 
 from fractions import Fraction
 
-from sim.dice.numbers import count_of, say_number
-from sim.dice.rolls import NEVER, cup
-from sim.dice.witness import Witness
+from sim.dice.recorded import RecordedDice
+from sim.dice.rolls import NEVER, dice_for
 from sim.exile.engines.trial import Patient, play_with
 from sim.exile.rules.body import body, day_counts, days_of
 from sim.exile.rules.fatigue import stretch_total
-from sim.exile.rules.tables import HEALER, STARTS_INFECTED, TENDED, TEST, Character, Dose, Wound
+from sim.exile.rules.state import HEALER, STARTS_INFECTED, TENDED, TEST, Character, Dose, Wound
 from sim.exile.rules.wounds import which_test
-from sim.results.story import RECOVERY, Event
+from sim.results.trace import RECOVERY, Event
 from sim.scenario.family import Plan, Rows
+from sim.text import count_of, say_number
 
 
 def tell(plan: Plan, seed: int, trial: int) -> tuple[Rows, list[Event]]:
     """The trial's rows, and all that happened in it."""
     events: list[Event] = []
-    dice = [Witness(cup(seed, trial, place)) for place in range(len(plan.fighters))]
+    dice = [RecordedDice(dice_for(seed, trial, place)) for place in range(len(plan.fighters))]
     journals = [Journal(plan, name, own, events) for name, own in zip(plan.fighters, dice, strict=True)]
     return play_with(plan.tables, dice, journals), events
 
@@ -29,7 +29,7 @@ def _spent(him: Character) -> str:
 class Journal:
     """Is told what happens to a character, and writes it down. `after` is how he is about to be."""
 
-    def __init__(self, plan: Plan, name: str, dice: Witness, events: list[Event]) -> None:
+    def __init__(self, plan: Plan, name: str, dice: RecordedDice, events: list[Event]) -> None:
         self.name, self.dice, self.events, self.say = name, dice, events, plan.clock.say
 
     def _note(self, him: Patient, after: Character, event: str, text: str, routine: bool = False) -> None:

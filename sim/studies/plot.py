@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from sim.engines.counts import Floats, Spread
+from sim.engines.distributions import Distribution, Floats
 from sim.errors import ScenarioError
-from sim.results.plots import curves
+from sim.results.panels import curves
 from sim.results.style import GREY, HEAT, MOST_LINES, PALETTE, Panel, draw, label, legend, pen, percent_axis, time_axis
 from sim.results.wording import say_difference
-from sim.studies.about import BASELINE, About
 from sim.studies.grid import short_names
-from sim.studies.tables import for_rulebook
+from sim.studies.info import BASELINE, StudyInfo
+from sim.studies.show import for_rulebook
 from sim.studies.typed import as_typed
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def plot(table: pd.DataFrame, *, ax: "Axes | None" = None, figure: "Figure | Non
     A comparison shows differences with their intervals, and the curves overlaid. A sweep shows lines with 95% bands
     for one path, and heat maps for two. Given `ax`, it draws only the first panel there.
     """
-    about = About.of(table)
+    about = StudyInfo.of(table)
     rows = about.rows(table, brief=True)
     if rows.empty:
         raise ScenarioError("there are no rows to draw.")
@@ -50,7 +50,7 @@ def moving_paths(rows: pd.DataFrame, paths: list[str]) -> list[str]:
     return moving
 
 
-def _swept(rows: pd.DataFrame, about: About) -> list[Panel]:
+def _swept(rows: pd.DataFrame, about: StudyInfo) -> list[Panel]:
     paths = moving_paths(rows, about.paths)
     if len(paths) == 1:
         return [partial(lines, own, paths[0], about) for _, own in rows.groupby("metric", sort=False)]
@@ -66,7 +66,7 @@ def positions(values: "pd.Series[float]") -> Floats:
     return np.asarray(values if is_number else pd.factorize(values)[0], np.float64)
 
 
-def lines(rows: pd.DataFrame, path: str, about: About, ax: "Axes") -> None:
+def lines(rows: pd.DataFrame, path: str, about: StudyInfo, ax: "Axes") -> None:
     """One metric along one path: a line and its band for each fighter."""
     metric, handles = rows["metric"].iloc[0], []
     rows, unit = rows.assign(x=positions(rows[path])), about.units[metric]
@@ -102,7 +102,7 @@ def _ticks(ax: "Axes", which: str, names: Sequence[str]) -> None:
     getattr(ax, f"set_{which}ticks")(places, texts, **turn)
 
 
-def surface(rows: pd.DataFrame, paths: list[str], about: About, title: str, ax: "Axes") -> None:
+def surface(rows: pd.DataFrame, paths: list[str], about: StudyInfo, title: str, ax: "Axes") -> None:
     """One figure over two paths, as a heat map."""
     down, across = (rows[path].map(as_typed) for path in paths)
     matrix = rows.set_index([down, across])["value"].unstack().reindex(index=down.unique(), columns=across.unique())
@@ -111,7 +111,7 @@ def surface(rows: pd.DataFrame, paths: list[str], about: About, title: str, ax: 
     heat(ax, matrix, about.units[rows["metric"].iloc[0]], about)
 
 
-def heat(ax: "Axes", matrix: pd.DataFrame, unit: str, about: About) -> None:
+def heat(ax: "Axes", matrix: pd.DataFrame, unit: str, about: StudyInfo) -> None:
     """A matrix in colour, with its figures written in where they fit. What is never, or does not apply, is blank."""
     values = matrix.to_numpy(float)
     finite = np.ma.masked_invalid(values)
@@ -135,7 +135,7 @@ def heat(ax: "Axes", matrix: pd.DataFrame, unit: str, about: About) -> None:
         bar.minorticks_off()
 
 
-def _compared(rows: pd.DataFrame, about: About) -> list[Panel]:
+def _compared(rows: pd.DataFrame, about: StudyInfo) -> list[Panel]:
     changed = rows[(rows["variant"] != BASELINE) & rows["difference"].notna()]
     variants = list(rows["variant"].unique())
     variants = variants if BASELINE in variants else [BASELINE, *variants]
@@ -144,14 +144,16 @@ def _compared(rows: pd.DataFrame, about: About) -> list[Panel]:
     panels: list[Panel] = [partial(_differences, own, str(unit), variants, about) for unit, own in by_unit]
     for title, texts in about.curves.items():
         nothing = ["", ""]
-        spreads = {name: Spread(*(np.array(t.split(), float) for t in texts.get(name, nothing))) for name in variants}
+        spreads = {
+            name: Distribution(*(np.array(t.split(), float) for t in texts.get(name, nothing))) for name in variants
+        }
         panels.append(curves(spreads, title, "Time", about.clock))
     if not panels:
         raise ScenarioError("these rows have no differences to draw.")
     return panels
 
 
-def _differences(rows: pd.DataFrame, unit: str, variants: list[str], about: About, ax: "Axes") -> None:
+def _differences(rows: pd.DataFrame, unit: str, variants: list[str], about: StudyInfo, ax: "Axes") -> None:
     headings, drawn, handles = list(rows["heading"].unique()), list(rows["variant"].unique())[:MOST_LINES], []
     label(ax, "Differences from the baseline" + ", with 95% intervals" * (not about.exact))
     ax.axvline(0, color=GREY, linewidth=1)
@@ -177,7 +179,7 @@ def _differences(rows: pd.DataFrame, unit: str, variants: list[str], about: Abou
     legend(ax, handles, drawn)
 
 
-def _tick(difference: float, unit: str, about: About) -> str:
+def _tick(difference: float, unit: str, about: StudyInfo) -> str:
     if not difference:
         return "0"
     return (

@@ -23,7 +23,7 @@ _REMOTE_JOBS = 256
 
 
 @dataclass(frozen=True)
-class Crew:
+class Pool:
     """Does jobs on an executor, or in this thread if there is none."""
 
     executor: Executor | None
@@ -32,7 +32,7 @@ class Crew:
     borrowed: bool = False
     """Whether the executor is the user's. Our own drop their jobs when they shut down."""
 
-    def do(self, jobs: Iterable[tuple[Tag, Callable[[], Answer]]], bar: Bar) -> Iterator[tuple[Tag, Answer]]:
+    def run(self, jobs: Iterable[tuple[Tag, Callable[[], Answer]]], bar: Bar) -> Iterator[tuple[Tag, Answer]]:
         """Each job's tag and answer, in order. Only a few jobs are out at once, so memory stays constant."""
         if self.executor is None:
             yield from ((tag, job()) for tag, job in jobs)
@@ -58,21 +58,23 @@ def cores() -> int:
 
 
 @contextmanager
-def hire(engine: str, seconds: float, workers: int | None = None, executor: Executor | None = None) -> Iterator[Crew]:
-    """A crew for about this many seconds of work: threads for compiled code, and processes for long Python."""
+def open_pool(
+    engine: str, seconds: float, workers: int | None = None, executor: Executor | None = None
+) -> Iterator[Pool]:
+    """A pool for about this many seconds of work: threads for compiled code, and processes for long Python."""
     with located("workers"):
         workers = cores() if workers is None else read_whole(workers, 1, 1_024)
     if executor is not None:
-        yield Crew(executor, _REMOTE_JOBS, shares_memory=False, borrowed=True)
+        yield Pool(executor, _REMOTE_JOBS, shares_memory=False, borrowed=True)
     elif engine == "compiled":
         # Even one worker gets a thread, so that this one can answer Ctrl-C while the kernel compiles.
         threads = ThreadPoolExecutor(workers)
         try:
-            yield Crew(threads, 4 * workers, shares_memory=True)
+            yield Pool(threads, 4 * workers, shares_memory=True)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
     elif workers == 1 or seconds < _WORTH_PROCESSES:
-        yield Crew(None, 1, shares_memory=True)
+        yield Pool(None, 1, shares_memory=True)
     else:
         # loky's processes do not import the user's script again, so they work in notebooks and unguarded scripts.
         from loky import ProcessPoolExecutor
@@ -80,7 +82,7 @@ def hire(engine: str, seconds: float, workers: int | None = None, executor: Exec
         processes = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
         try:
             _start_deaf(processes)
-            yield Crew(processes, 4 * workers, shares_memory=False)
+            yield Pool(processes, 4 * workers, shares_memory=False)
         finally:
             processes.shutdown(kill_workers=True)
 

@@ -12,12 +12,12 @@ from typer import Argument, Option
 import sim
 from sim.cli import options as o
 from sim.cli.output import Answer, Saving
-from sim.dice.numbers import find
 from sim.errors import ScenarioError, located, shown
-from sim.studies.about import About
 from sim.studies.grid import cell, grid
-from sim.studies.pictures import moving_paths
+from sim.studies.info import StudyInfo
+from sim.studies.plot import moving_paths
 from sim.studies.typed import split
+from sim.text import find
 
 
 def compare(
@@ -122,10 +122,10 @@ def _axes(vary: list[str], plot: Path | None) -> dict[str, str]:
 
 
 def _answer(table: pd.DataFrame, wide: bool) -> Answer:
-    return Answer(sim.show(table, wide=wide), sim.wide(table) if wide else table, _made(About.of(table)))
+    return Answer(sim.show(table, wide=wide), sim.wide(table) if wide else table, _made(StudyInfo.of(table)))
 
 
-def _made(about: About) -> dict[str, object]:
+def _made(about: StudyInfo) -> dict[str, object]:
     return {"seed": about.seed, "trials": about.trials, "notes": about.notes}
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sim.dice.durations import DAY, Clock
-from sim.engines.counts import Spread
+from sim.engines.distributions import Distribution
 from sim.results.style import MOST_LINES, PALETTE, Panel, label, legend, pen, percent_axis, time_axis
 from sim.results.wording import percent
 
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _drawn(spreads: Mapping[str, Spread], title: str) -> tuple[dict[str, tuple[int, Spread]], str]:
+def _drawn(spreads: Mapping[str, Distribution], title: str) -> tuple[dict[str, tuple[int, Distribution]], str]:
     """Those that apply, as shares, each with the place that gives him the same colour in every panel."""
     some = {
-        name: (place, Spread(spread.values, spread.weights / spread.total))
+        name: (place, Distribution(spread.values, spread.weights / spread.total))
         for place, (name, spread) in enumerate(spreads.items())
         if spread.total
     }
@@ -26,12 +26,12 @@ def _drawn(spreads: Mapping[str, Spread], title: str) -> tuple[dict[str, tuple[i
     return dict(list(some.items())[:MOST_LINES]), title
 
 
-def _span(drawn: Mapping[str, tuple[int, Spread]]) -> tuple[float, float]:
+def _span(drawn: Mapping[str, tuple[int, Distribution]]) -> tuple[float, float]:
     times = np.concatenate([[], *(spread.values[np.isfinite(spread.values)] for _, spread in drawn.values())])
     return (float(times.min()), float(times.max())) if len(times) else (0, 1)
 
 
-def _goes_by_days(drawn: Mapping[str, tuple[int, Spread]], clock: Clock) -> bool:
+def _goes_by_days(drawn: Mapping[str, tuple[int, Distribution]], clock: Clock) -> bool:
     """Whether most of it takes days, which a log scale would crowd together for the sake of a few quick cures."""
     day = float(DAY / clock.round)
     late = sum(
@@ -40,7 +40,7 @@ def _goes_by_days(drawn: Mapping[str, tuple[int, Spread]], clock: Clock) -> bool
     return bool(late > sum(spread.weights[spread.values < day].sum() for _, spread in drawn.values()))
 
 
-def _named(name: str, spread: Spread) -> str:
+def _named(name: str, spread: Distribution) -> str:
     return f"{name} (never: {percent(spread.weights[-1])})" if np.isinf(spread.values[-1]) else name
 
 
@@ -50,7 +50,7 @@ def _empty(ax: "Axes", title: str) -> None:
     ax.set(xticks=[], yticks=[])
 
 
-def stems(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock | None = None) -> Panel:
+def stems(spreads: Mapping[str, Distribution], title: str, x: str, clock: Clock | None = None) -> Panel:
     """The chance of each value. With a clock the values are times, and each hump is marked with its total."""
 
     def panel(ax: "Axes") -> None:
@@ -70,7 +70,7 @@ def stems(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock | None
             ax.vlines(values, 0, shares, color=colour, linewidth=1.6, transform=beside)
             handles += ax.plot(values, shares, "osD^"[place % 4], color=colour, markersize=4, transform=beside)
             if clock and len(drawn) <= 2:
-                _mark_humps(ax, Spread(values, shares), clock, order, colour)
+                _mark_humps(ax, Distribution(values, shares), clock, order, colour)
         tallest = max(float(spread.weights[np.isfinite(spread.values)].max(initial=0)) for _, spread in drawn.values())
         ax.set_ylim(0, min(1.12, (tallest or 1) * 1.3))
         percent_axis(ax.yaxis)
@@ -85,7 +85,7 @@ def stems(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock | None
     return panel
 
 
-def _mark_humps(ax: "Axes", spread: Spread, clock: Clock, line: int, colour: str) -> None:
+def _mark_humps(ax: "Axes", spread: Distribution, clock: Clock, line: int, colour: str) -> None:
     gaps = np.flatnonzero(spread.values[1:] > 2.5 * np.maximum(spread.values[:-1], 15)) + 1
     if len(gaps) != 1:
         return
@@ -98,7 +98,7 @@ def _mark_humps(ax: "Axes", spread: Spread, clock: Clock, line: int, colour: str
         ax.text(x, 0.98 - 0.06 * line, text, ha=side, va="top", color=colour, fontsize=9.5, transform=ax.transAxes)
 
 
-def curves(spreads: Mapping[str, Spread], title: str, x: str, clock: Clock) -> Panel:
+def curves(spreads: Mapping[str, Distribution], title: str, x: str, clock: Clock) -> Panel:
     """The chance that a time has come by each moment."""
 
     def panel(ax: "Axes") -> None:

@@ -12,10 +12,10 @@ from sim.results.page import Block, Grid, Heading, Page, Shown
 from sim.results.style import GREY, PALETTE, draw
 from sim.results.wording import INTERVALS, say, say_difference, say_estimate
 from sim.scenario.scenario import Scenario
-from sim.studies.about import About
 from sim.studies.grid import said, short_names
-from sim.studies.pictures import lines, moving_paths, positions, surface
-from sim.studies.tables import as_grid, for_rulebook
+from sim.studies.info import StudyInfo
+from sim.studies.plot import lines, moving_paths, positions, surface
+from sim.studies.show import as_grid, for_rulebook
 from sim.studies.typed import as_typed
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Tuning(Shown):
     confirmed: Estimate | None
     reached: bool
     _goal: Goal
-    about: About
+    about: StudyInfo
     _rows: pd.DataFrame
     _ranked: list[dict[str, Estimate]]
     _fresh: dict[str, Estimate]

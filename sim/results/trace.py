@@ -10,10 +10,10 @@ import pandas as pd
 
 from sim import limits
 from sim.dice.numbers import read_whole
-from sim.engines.counts import as_floats, rows_of
+from sim.engines.distributions import as_floats, rows_of
+from sim.engines.pool import open_pool
 from sim.engines.progress import Bar
 from sim.engines.sampling import batches, blank, choose_engine, choose_seed, copy_rows, play
-from sim.engines.workers import hire
 from sim.errors import ScenarioError, located, shown
 from sim.results.frames import trials_frame
 from sim.results.page import Block, Grid, Heading, Page, Shown
@@ -153,11 +153,11 @@ def _first(scenario: Scenario, seed: int, start: int, question: str, fighter: st
         # Most searches end within a few trials, sooner than the compiled engine loads.
         for trials in (range(start, start + soon), range(start + soon, start + reach)):
             engine = choose_engine(scenario, len(trials))
-            with hire(engine, len(trials) * plan.cost) as crew:
+            with open_pool(engine, len(trials) * plan.cost) as pool:
                 jobs = (
                     (batch, partial(play, scenario, engine, seed, batch)) for batch in batches(plan, engine, trials)
                 )
-                for batch, arrays in crew.do(jobs, bar):
+                for batch, arrays in pool.run(jobs, bar):
                     own = (rows_of(metric.column, arrays, place, len(plan.fighters)) for place in places)
                     values = np.column_stack([as_floats(metric.column, rows) for rows in own])
                     if len(found := np.flatnonzero((metric.holds(values) & ~np.isnan(values)).any(axis=1))):

@@ -18,7 +18,7 @@ BASELINE = "baseline"
 
 
 @dataclass
-class About:
+class StudyInfo:
     """Only plain data, so that pandas can copy it and write it to Parquet."""
 
     study: str

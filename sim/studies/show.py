@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from sim.dice.numbers import fold
 from sim.results.export import flat
 from sim.results.intervals import Estimate
 from sim.results.page import Block, Grid, Heading, Page
 from sim.results.wording import ABSENT, INTERVALS, percent, say, say_difference, say_estimate, whole_percent
-from sim.studies.about import BASELINE, About
 from sim.studies.grid import VARIANT, short_names
+from sim.studies.info import BASELINE, StudyInfo
 from sim.studies.typed import as_typed
+from sim.text import fold
 
 _ACROSS = 4
 _NOISE = (
@@ -27,7 +27,7 @@ def show(table: pd.DataFrame, *, wide: bool = False) -> Page:
 
     Print the page, end a notebook's cell with it, or paste its `markdown()`. `wide=True` gives `sim.wide`'s table.
     """
-    about = About.of(table)
+    about = StudyInfo.of(table)
     made = about.made("a variant" if about.study == "compare" else "a point")
     if wide:
         return _wide_page(table, about, made)
@@ -41,7 +41,7 @@ def wide(table: pd.DataFrame) -> pd.DataFrame:
 
     It has a row for each variant, or for each value of the first path, and a column for all else that varies.
     """
-    about = About.of(table)
+    about = StudyInfo.of(table)
     rows = about.rows(table)
     down, *across = about.paths or ["variant"]
     names = short_names([down, *across])
@@ -63,7 +63,7 @@ def wide(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(order, name=corner)).fillna(ABSENT)
 
 
-def _wide_page(table: pd.DataFrame, about: About, made: str) -> Page:
+def _wide_page(table: pd.DataFrame, about: StudyInfo, made: str) -> Page:
     return Page(about.title, [as_grid(wide(table)), made, *about.notes])
 
 
@@ -71,7 +71,7 @@ def _setting(name: str, value: object) -> str:
     return as_typed(value) if name == VARIANT else f"{name} {as_typed(value)}"
 
 
-def for_rulebook(value: float, unit: str, about: About) -> str:
+def for_rulebook(value: float, unit: str, about: StudyInfo) -> str:
     """A figure as a rulebook would print it."""
     return whole_percent(value, about.exact) if unit == "chance" else say(value, unit, about.clock)
 
@@ -87,7 +87,7 @@ def with_metrics(table: pd.DataFrame, metrics: pd.DataFrame) -> pd.DataFrame:
     return table.join(metrics.rename(columns=lambda name: f"{name}_metric" if name in table else name))
 
 
-def _points(table: pd.DataFrame, about: About) -> Iterator[Block]:
+def _points(table: pd.DataFrame, about: StudyInfo) -> Iterator[Block]:
     rows = about.rows(table)
     columns: dict[str, dict[tuple[str, ...], str]] = {}
     for (fighter, metric), own in rows.groupby(["fighter", "metric"], sort=False):
@@ -103,7 +103,7 @@ def _points(table: pd.DataFrame, about: About) -> Iterator[Block]:
         yield Grid([*short_names(about.paths), *some], lines)
 
 
-def _differences(table: pd.DataFrame, about: About) -> Iterator[Block]:
+def _differences(table: pd.DataFrame, about: StudyInfo) -> Iterator[Block]:
     rows, everything = about.rows(table), flat(table)
     before = {
         ("" if row["metric"] in about.shared else fold(row["fighter"]), row["metric"]): row["value"]
@@ -121,7 +121,7 @@ def _differences(table: pd.DataFrame, about: About) -> Iterator[Block]:
         yield Grid(["", BASELINE, str(variant), "Difference", ""], lines)
 
 
-def _value(value: float, unit: str, about: About) -> str:
+def _value(value: float, unit: str, about: StudyInfo) -> str:
     if unit != "chance":
         return say(value, unit, about.clock)
     if value in (0, 1) and not about.exact:
@@ -129,7 +129,7 @@ def _value(value: float, unit: str, about: About) -> str:
     return percent(value, 2 if about.exact else 1)
 
 
-def _difference(row: dict[Any, Any], unit: str, about: About) -> tuple[str, str]:
+def _difference(row: dict[Any, Any], unit: str, about: StudyInfo) -> tuple[str, str]:
     difference, low, high = row["difference"], row["difference_low"], row["difference_high"]
     said, first, last = (say_difference(end, unit, about.clock) for end in (difference, low, high))
     if math.isnan(difference) or about.exact:
