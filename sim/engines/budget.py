@@ -1,0 +1,48 @@
+"""The one limit on exact odds. Work is counted and not timed, so every machine refuses at the same point."""
+
+from collections.abc import Callable
+
+from sim import limits
+from sim.errors import ScenarioError
+
+
+class BudgetError(ScenarioError):
+    """Exact odds were too much work. Sampling can still answer."""
+
+
+class Budget:
+    """Counts steps of work, each about a nanosecond on a laptop's core. `times` multiplies the usual limits.
+
+    An engine sets `cause` to what it is working on, for the refusal. `advance` is told of each share that is spent.
+    """
+
+    def __init__(self, times: float = 1, advance: Callable[[float], None] | None = None) -> None:
+        self.times, self.advance = times, advance
+        self.total = self.left = times * limits.EXACT_STEPS
+        self.memory = max(1.0, min(times, limits.EXACT_MEMORY_TIMES)) * limits.EXACT_BYTES
+        self.cause = "its size"
+
+    def spend(self, steps: float) -> None:
+        """Count work that is about to be done."""
+        self.expect(steps)
+        self.left -= steps
+        if self.advance:
+            self.advance(steps / self.total)
+
+    def expect(self, steps: float) -> None:
+        """Refuse at once if work that is sure to come would not fit."""
+        if steps > self.left:
+            raise self._refusal("work")
+
+    def hold(self, size: float) -> None:
+        """Refuse a table of this many bytes if it is past the cap on memory."""
+        if size > self.memory:
+            raise self._refusal(f"memory ({self.memory / 2**30:g} GB)")
+
+    def _refusal(self, of: str) -> BudgetError:
+        can_grow = of == "work" or self.times < limits.EXACT_MEMORY_TIMES
+        wait = f", or allow more with --budget {max(1, 10 * self.times):g} and wait" if can_grow else ""
+        return BudgetError(
+            f"exact odds would be past the limit of {of}, because of {self.cause}. "
+            f"Use sim run, which samples instead{wait}."
+        )
