@@ -6,13 +6,15 @@ from collections import Counter
 from fractions import Fraction
 from itertools import product
 
+import icepool
 import pytest
 
 import sim
+from sim.adnd.scenario.charts import read_rolls
 from sim.dice.durations import Clock, read_duration
 from sim.dice.formulas import as_chance, read_formula, read_percent_formula
-from sim.dice.notation import read_amount, read_dice
-from sim.dice.numbers import read_percent, read_share, read_whole
+from sim.dice.notation import TERM, read_amount, read_dice
+from sim.dice.numbers import read_number, read_percent, read_share, read_whole
 from sim.text import read_flag, read_word
 
 NAMES = ("base", "defender.")
@@ -45,11 +47,57 @@ def odds(dice):
         ("5d3kh2", [3] * 5, lambda *dice: sum(sorted(dice)[3:])),
         ("1d4-2d6kh1", [4, 6, 6], lambda a, b, c: a - max(b, c)),
         ("3d1", [], lambda: 3),
+        ("1d6 + -1", [6], lambda a: a - 1),
+        ("1d6 - -1d4", [6, 4], lambda a, b: a + b),
+        ("2d20kh", [20, 20], max),
+        ("2d20kl", [20, 20], min),
+        ("2d20k1", [20, 20], max),
+        ("4d6dl1", [6] * 4, lambda *dice: sum(dice) - min(dice)),
+        ("4d6d1", [6] * 4, lambda *dice: sum(dice) - min(dice)),
+        ("4d6 dh", [6] * 4, lambda *dice: sum(dice) - max(dice)),
+        ("5d3dh2+1", [3] * 5, lambda *dice: sum(sorted(dice)[:3]) + 1),
     ],
 )
 def test_dice_match_a_count_of_every_roll(text, sides, total):
     counts = Counter(total(*roll) for roll in product(*(range(1, most + 1) for most in sides)))
     assert odds(read_dice(text)) == pytest.approx({value: n / math.prod(sides) for value, n in counts.items()})
+
+
+@pytest.mark.parametrize("sides", [2, 6, 10, 100])
+def test_exploding_dice_agree_with_icepool(sides):
+    die = icepool.d(sides).explode(depth=60 if sides < 100 else 9)
+    for text, wanted in ((f"1d{sides}!", die), (f"2d{sides}! + 1", 2 @ die + 1), (f"3 - d{sides}!", 3 - die)):
+        ours = odds(read_dice(text))
+        assert set(ours) - set(wanted.outcomes()) <= {t for t, chance in ours.items() if chance < 1e-11}
+        assert all(abs(ours.get(t, 0) - float(wanted.probability(t))) < 1e-11 for t in wanted.outcomes())
+        assert read_dice(text).mean == pytest.approx(float(wanted.mean()), abs=1e-9)
+
+
+def test_an_exploding_d6_stops_at_its_16th_roll():
+    assert read_dice("1d6!").totals == (*(total for total in range(1, 96) if total % 6), 96)
+
+
+def test_dice_terms_are_found_in_other_text():
+    terms = ["d20", "2d6", "d%", "4d6dl1", "2d20kh", "1d6!"]
+    assert re.findall(TERM, f"max({', '.join(terms)}) + speed6 + a.d6 + d6x") == terms
+    assert re.findall(TERM, "1d6!=3 or 1d4!==3 or 1d8 and kh") == ["1d6", "1d4!", "1d8"]
+
+
+@pytest.mark.parametrize("text", ["1 1/2", "1½", "1 ½", "3/2", "1.5e+00", "1,5E0", "15e-1"])
+def test_ways_of_writing_a_number(text):
+    assert read_number(text) == Fraction(3, 2)
+    assert read_number(f"-{text}") == Fraction(-3, 2)
+
+
+@pytest.mark.parametrize("text", ["1 3/2", "1-1/2", "1e", "e1", "1e99", "9e18", "1 1"])
+def test_what_is_no_number(text):
+    with refused("expected a number"):
+        read_number(text)
+
+
+@pytest.mark.parametrize(("text", "rolls"), [("96-00", (96, 100)), ("00", (100, 100)), ("00-05", (0, 5)), (0, (0, 0))])
+def test_00_ends_a_d100_chart(text, rolls):
+    assert read_rolls(text) == rolls
 
 
 def test_damage_is_never_below_0():
@@ -59,7 +107,26 @@ def test_damage_is_never_below_0():
 
 
 @pytest.mark.parametrize(
-    "text", ["4d6 drop", "2d6x10", "2d6+", "2 d 6", "1 0", "d", "", "0d6", "1d0", "2d6kh3", "1d6!", 1.5, True, [6]]
+    "text",
+    [
+        "4d6 drop",
+        "2d6x10",
+        "2d6+",
+        "2 d 6",
+        "1 0",
+        "d",
+        "",
+        "0d6",
+        "1d0",
+        "2d6kh3",
+        "1d1!",
+        "4d6!kh3",
+        "2d6dl2",
+        "1d6++1",
+        1.5,
+        True,
+        [6],
+    ],
 )
 def test_dice_are_read_whole_or_refused(text):
     with pytest.raises(sim.ScenarioError):
@@ -82,6 +149,11 @@ def test_a_range_is_not_taken_for_a_subtraction(text):
         ("1.5 h", {90: 1}),
         ("1,5 hours", {90: 1}),
         ("1/2 day", {720: 1}),
+        ("1 1/2 hours", {90: 1}),
+        ("9.5e+01 min", {95: 1}),
+        ("2d2kh", {1: 0.25, 2: 0.75}),
+        ("2d2dh hours", {60: 0.75, 120: 0.25}),
+        ("1d2h", {60: 0.5, 120: 0.5}),
         ("2 weeks", {20_160: 1}),
         ("61 seconds", {2: 1}),
         ("1d2 hours", {60: 0.5, 120: 0.5}),
@@ -102,7 +174,6 @@ def test_durations(text, rounds):
         ("1 hour 30 min", "Use one unit"),
         ("1h30", "Use one unit"),
         ("1:30", "cannot read"),
-        ("1 1/2 hours", "cannot read"),
         ("2-12 rounds", "looks like a range"),
         ("-5 rounds", "below 0"),
         ("1,440 rounds", "thousands or decimals"),
@@ -151,7 +222,7 @@ def test_whole_numbers(text, number):
     assert read_whole(text, -2000, 2000) == number
 
 
-@pytest.mark.parametrize("text", [14.5, True, "", "1 4", "1e3", math.nan, math.inf, "1,000", "1.000"])
+@pytest.mark.parametrize("text", [14.5, True, "", "1 4", "1e-3", math.nan, math.inf, "1,000", "1.000"])
 def test_what_may_not_be_the_whole_number_that_it_seems_is_refused(text):
     with pytest.raises(sim.ScenarioError):
         read_whole(text, -2000, 2000)

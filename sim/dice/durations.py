@@ -18,6 +18,7 @@ _UNITS |= {"s": "second", "sec": "second", "secs": "second", "min": "minute", "m
 _UNITS |= {"h": "hour", "hr": "hour", "hrs": "hour", "rd": "round", "rds": "round", "wk": "week", "wks": "week"}
 LONGEST = limits.YEARS * Fraction(1461, 4) * DAY
 _WANTED = 'a duration such as "2d6 rounds" or "90 min"'
+_PARTS = re.compile(r"(.*[0-9%½⅓⅔¼¾]!?(?: ?(?:k[hl]?|d[hl])\b)?) ?([a-z]*)\.?")
 
 
 @dataclass(frozen=True)
@@ -32,21 +33,21 @@ class Duration:
     @property
     def is_bare(self) -> bool:
         """Whether it was written with no unit."""
-        return not self.text.rstrip(".")[-1].isalpha()
+        return not _PARTS.sub(r"\2", self.text)
 
 
 def read_duration(value: object) -> Duration:
     """A duration such as "2d6 hours" or "1.5 h". With no unit it is in rounds."""
     text = tidy(value, _WANTED)
-    match = re.fullmatch(r"(.*[0-9%]) ?([a-z]*)\.?", text)
+    match = _PARTS.fullmatch(text)
     if not match:
         raise ScenarioError(f"expected {_WANTED}, not {shown(value)}.")
     amount, word = match[1], match[2] or "rounds"
     if word not in _UNITS:
         raise ScenarioError(f"{shown(word)} is not a unit of time. {suggest(word, list(_UNITS)[:14:2])}")
-    if re.search("[a-ce-gijm-z]|[0-9 ]h", amount):
-        raise ScenarioError(f'cannot read {shown(value)} as a duration. Use one unit, as in "90 min" or "2d6 hours".')
     number = as_number(amount)
+    if number is None and re.search("[a-ce-gijm-z]|[0-9 ]h", amount):
+        raise ScenarioError(f'cannot read {shown(value)} as a duration. Use one unit, as in "90 min" or "2d6 hours".')
     if _UNITS[word] in ("second", "minute", "round", "turn"):  # 1.125 hours is no thousand
         check_point(amount)
     if number is not None and number >= 0:

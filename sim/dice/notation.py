@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,12 @@ from sim.dice.numbers import as_number, check_point
 from sim.errors import ScenarioError, shown
 from sim.text import tidy
 
-_TERM = re.compile(r" ?([+-]) ?(?:([0-9]*)d([0-9]+|%)(?: ?k([hl])([0-9]+))?|([0-9]+))")
+_DICE = r"(?<![\w.])([0-9]*)d([0-9]+|%)(?:(!)(?!=[^=])|( ?k[hl]?| ?d[hl]|d(?=[0-9]))([0-9]*))?(?!\w)"
+TERM = re.sub(r"\((?!\?)", "(?:", _DICE)
+"""Matches one dice term in lower-case text, and has no groups. In `1d6!=3` the term is `1d6`."""
+
+_SIGNED = re.compile(rf" ?(?P<signs>[+-](?: ?-)?) ?(?:{_DICE}|([0-9]+))")
+_RAREST = 10**12  # a die stops exploding at the first run of top faces that is this rare
 _WANTED = 'dice such as 6, "2d6" or "1d8+1"'
 
 
@@ -46,6 +52,12 @@ class _Term(NamedTuple):
     sides: int
     kept: int
     lowest: bool
+    explodes: bool
+
+    @property
+    def top(self) -> int:
+        """The most that one die can give."""
+        return self.sides * (next(n for n in count(1) if self.sides**n >= _RAREST) if self.explodes else 1)
 
 
 def fixed(total: int) -> Dice:
@@ -54,7 +66,7 @@ def fixed(total: int) -> Dice:
 
 
 def read_dice(value: object) -> Dice:
-    """Dice such as "2d6", "d%", "3d6kl2" or "1d6+1d4-1". The text is read whole or refused."""
+    """Dice such as "2d6", "d%", "4d6dl1", "1d6!" or "1d6+1d4-1". The text is read whole or refused."""
     return _parse(tidy(value, _WANTED))
 
 
@@ -73,10 +85,11 @@ def never_negative(dice: Dice) -> Dice:
     return dice if dice.totals[0] >= 0 else dice.converted(lambda total: max(0, total))
 
 
+@lru_cache(maxsize=4096)
 def rough_outcomes(text: str) -> int:
     """About how many totals the dice in some text have, beyond the first, without working them out."""
-    terms = re.findall(r"([0-9]{0,3})d([0-9]{1,4}|%)(?: ?k[hl]([0-9]{1,3}))?", " ".join(text.lower().split()))
-    spans = (int(kept or rolled or 1) * max(0, int(sides.replace("%", "100")) - 1) for rolled, sides, kept in terms)
+    terms = (_term(1, *found) for found in re.findall(_DICE, " ".join(text.lower().split())))
+    spans = (max(0, term.kept) * max(0, term.top - 1) for term in terms)
     return min(sum(spans), limits.OUTCOMES)
 
 
@@ -94,39 +107,51 @@ def _parse(text: str) -> Dice:
     for term in terms:
         own = _chances(term)
         chances = np.convolve(chances, own[:: term.sign])
-        lowest += term.kept if term.sign > 0 else -term.kept * term.sides
-    return Dice(text.replace(" ", ""), tuple(range(lowest, lowest + len(chances))), tuple(chances.tolist()))
+        lowest += term.kept if term.sign > 0 else -term.kept * term.top
+    (possible,) = chances.nonzero()  # an exploding d6 never gives 6
+    return Dice(text.replace(" ", ""), tuple((possible + lowest).tolist()), tuple(chances[possible].tolist()))
 
 
 def _terms(text: str) -> tuple[list[_Term], int]:
     rest = text if text[:1] in ("+", "-") else "+" + text
     terms, bonus = [], 0
     while rest:
-        match = _TERM.match(rest)
+        match = _SIGNED.match(rest)
         if not match:
             raise ScenarioError(
-                f'cannot read {shown(text)} as dice. Write it like 6, "2d6", "1d8+1", "d%" '
-                'or "4d6kh3" (keep the highest 3).'
+                f'cannot read {shown(text)} as dice. Write it like 6, "2d6", "1d8+1", "d%", "1d6!" (exploding), '
+                '"4d6kh3" (keep the highest 3) or "4d6dl1" (drop the lowest).'
             )
-        rest, sign = rest[match.end() :], -1 if match[1] == "-" else 1
-        if match[6]:
-            bonus += sign * int(match[6])
+        signs, *dice, number = match.groups("")
+        rest, sign = rest[match.end() :], (-1) ** signs.count("-")
+        if number:
+            bonus += sign * int(number)
         else:
-            rolled, sides = int(match[2] or 1), 100 if match[3] == "%" else int(match[3])
-            terms.append(_Term(sign, rolled, sides, int(match[5] or rolled), match[4] == "l"))
+            terms.append(_term(sign, *dice))
     if abs(bonus) >= 10**12:
         raise ScenarioError(f"{shown(text)} is far too large.")
     return terms, bonus
 
 
+def _term(sign: int, number: str, die: str, explodes: str, choice: str, chosen: str) -> _Term:
+    rolled, sides, choice = int(number or 1), 100 if die == "%" else int(die), choice.strip()
+    kept = rolled - int(chosen or 1) if choice[:1] == "d" else int(chosen or 1) if choice else rolled
+    # A d1 that explodes would never stop, so it counts as having no sides.
+    sides = 0 if explodes and sides == 1 else sides
+    return _Term(sign, rolled, sides, kept, choice in ("kl", "dh"), bool(explodes and sides))
+
+
 def _check_size(text: str, terms: list[_Term]) -> None:
     if any(not term.sides or not 1 <= term.kept <= term.rolled for term in terms):
-        raise ScenarioError(f"{shown(text)} must roll at least one die of one side, and keep no more than it rolls.")
+        raise ScenarioError(
+            f"{shown(text)} must roll at least one die of one side (two, if it explodes), "
+            "and keep at least one and no more than it rolls."
+        )
     for size, limit, what in (
         (sum(term.rolled for term in terms), limits.DICE, "dice"),
         (max((term.sides for term in terms), default=0), limits.SIDES, "sides"),
         (sum(term.rolled for term in terms if term.kept < term.rolled), limits.KEPT_DICE, "dice with keep"),
-        (sum(term.kept * (term.sides - 1) for term in terms) + 1, limits.OUTCOMES, "outcomes"),
+        (sum(term.kept * (term.top - 1) for term in terms) + 1, limits.OUTCOMES, "outcomes"),
     ):
         if size > limit:
             raise ScenarioError(f"{shown(text)} is past the limit of {limit:,} {what} in one value.")
@@ -136,9 +161,11 @@ def _chances(term: _Term) -> NDArray[np.float64]:
     if term.kept < term.rolled:
         highest = _keep_highest(term.rolled, term.sides, term.kept)
         return highest[::-1] if term.lowest else highest
+    die = np.repeat((1 / term.sides) ** np.arange(1, term.top // term.sides + 1), term.sides)
+    die[term.sides - 1 : -1 : term.sides] = 0  # a top face that explodes is never the total
     chances = np.ones(1)
     for _ in range(term.rolled):
-        chances = np.convolve(chances, np.full(term.sides, 1 / term.sides))
+        chances = np.convolve(chances, die)
     return chances
 
 

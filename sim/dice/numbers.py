@@ -6,7 +6,11 @@ from fractions import Fraction
 from sim.errors import ScenarioError, shown
 from sim.text import tidy
 
-_NUMBER = re.compile(r"([+-]?) ?(?:([0-9]{1,18}) ?/ ?([0-9]{1,18})|([0-9]{0,18})(?:([.,])([0-9]{1,18}))?)")
+_NUMBER = re.compile(
+    r"(?P<sign>[+-]?) ?(?:(?:(?P<whole>[0-9]{1,9}) )?(?P<top>[0-9]{1,18}) ?/ ?(?P<bottom>[0-9]{1,18})"
+    r"|(?P<decimal>[0-9]{1,18}|[0-9]{0,18}[.,][0-9]{1,18})(?P<power>e[+-]?0{0,2}1?[0-9])?)"
+)
+_GLYPHS = str.maketrans({"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4"})
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _FINEST = 10**9  # keeps a share times any damage inside 64 bits
 
@@ -18,13 +22,18 @@ def as_number(text: str) -> Fraction | None:
             f'the comma in "{text}" could mark thousands or decimals. '
             f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
         )
-    match = _NUMBER.fullmatch(text)
-    if not match or not (match[2] or match[4] or match[6]):
+    match = _NUMBER.fullmatch(" ".join(text.translate(_GLYPHS).split()))
+    if not match:
         return None
-    if match[2] and not int(match[3]):
+    if match["decimal"]:
+        size = Fraction(match["decimal"].replace(",", ".") + (match["power"] or ""))
+    elif int(match["bottom"]):
+        size = Fraction(int(match["top"]), int(match["bottom"]))
+    else:
         raise ScenarioError(f'"{text}" divides by zero.')
-    size = Fraction(int(match[2]), int(match[3])) if match[2] else Fraction(f"0{match[4]}.{match[6] or 0}")
-    return -size if match[1] == "-" else size
+    if size >= 10**18 or (match["whole"] and size >= 1):
+        return None
+    return (size + int(match["whole"] or 0)) * (-1 if match["sign"] == "-" else 1)
 
 
 def check_point(text: str) -> None:
@@ -37,7 +46,7 @@ def check_point(text: str) -> None:
 
 
 def read_number(value: object, wanted: str = "a number") -> Fraction:
-    """A number such as 3, "3/2" or "4,5"."""
+    """A number such as 3, "3/2", "1 1/2", "4,5" or "9.5e+01"."""
     number = as_number(tidy(value, wanted))
     if number is None:
         raise ScenarioError(f"expected {wanted}, not {shown(value)}.")

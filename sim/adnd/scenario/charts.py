@@ -25,7 +25,7 @@ class Rolls(NamedTuple):
 
 def read_rolls(value: object) -> Rolls:
     """One roll, a range, or an open end of the chart."""
-    text = tidy(value, _WANTED)
+    text = re.sub(r"^(0*[1-9][0-9]* ?(?:-|\.\.|to) ?)?00$", r"\g<1>100", tidy(value, _WANTED))  # as on a d100
     if found := re.fullmatch(rf"{_N}(?: ?(?:-|\.\.|to) ?{_N})?", text):
         return Rolls(*sorted((int(found[1]), int(found[2] or found[1]))))
     if found := re.fullmatch(rf"{_N} ?(?:\+|or more|or higher|and up)|>= ?{_N}", text):
