@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections.abc import Callable
+from contextvars import ContextVar
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -9,6 +11,9 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _PATIENCE = 1.5
+
+watcher: ContextVar[Callable[[str, float, float], None] | None] = ContextVar("watcher", default=None)
+"""Is told each bar's label, work done and total, as the workbench is. It stops the work by raising."""
 
 
 class Bar:
@@ -23,6 +28,8 @@ class Bar:
     def advance(self, amount: float = 0) -> None:
         """Note work done. With no amount, only show that the work goes on."""
         self.done += amount
+        if watch := watcher.get():
+            watch(self.label, self.done, self.total)
         if not self.shown and time.monotonic() > self.due:
             from rich.console import Console
             from rich.progress import Progress

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from sim import limits
 from sim.dice.rolls import Face, Roller, faces_of
+from sim.engines.budget import allowed
 from sim.errors import ScenarioError
 
 Outcome = TypeVar("Outcome", bound=Hashable)
@@ -19,8 +20,8 @@ class Budget:
 
     def __init__(self, costs: dict[str, float]) -> None:
         """`costs` are the estimated seconds, under what causes each."""
-        self.cause, self.left = max(costs, key=costs.__getitem__), 2.0 * limits.EXACT_SECONDS
-        if sum(costs.values()) > limits.EXACT_SECONDS:
+        self.cause, self.left = max(costs, key=costs.__getitem__), 2.0 * allowed.get() * limits.EXACT_SECONDS
+        if sum(costs.values()) > allowed.get() * limits.EXACT_SECONDS:
             raise self._refusal()
 
     def spend(self, seconds: float) -> None:
