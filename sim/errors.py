@@ -64,7 +64,7 @@ def located(key: str = "", file: str = "") -> Iterator[None]:
     try:
         yield
     except ScenarioError as error:
-        raise ScenarioError(*error.placed(key, file)) from None
+        raise type(error)(*error.placed(key, file)) from None
 
 
 def shown(value: object) -> str:

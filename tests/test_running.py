@@ -58,9 +58,24 @@ def test_find_tells_the_first_trial_that_fits(question, query, fighter, start):
     assert_frame_equal(told.trials, rows(trials, first))
 
 
-def test_find_says_so_when_no_trial_fits():
-    with pytest.raises(sim.ScenarioError, match=r'none of [\d,]+ trials .* has "wake > 13 hours"'):
-        sim.trace("rematch", seed=1, find="wake > 13 hours")
+@pytest.mark.parametrize(
+    ("scenario", "question", "fighter"),
+    [
+        ("rematch", "wake > 13 hours", None),  # a failed System Shock is 2d6 hours
+        ("title-fight", "bout_rounds > 12", "Cassius"),
+        ("rain-or-inn", "died", None),
+    ],
+)
+def test_find_says_what_cannot_happen(scenario, question, fighter):
+    with pytest.raises(sim.ScenarioError, match=f'"{question}" cannot happen'):
+        sim.trace(scenario, seed=1, find=question, fighter=fighter)
+
+
+def test_find_does_not_call_the_rare_impossible():
+    scenario = {"fighters": {"A": {"hp": 200, "wounds": "20d6"}}, "rules": {"knockout": {"timer": "12d6"}}}
+    scenario = sim.load(scenario).replace({"fighters.A.knocked_out": True, "rules.knockout.shock": 100})
+    with pytest.raises(sim.ScenarioError, match=r'none of 1,000,000 trials .* has "wake == 72"'):
+        sim.trace(scenario, seed=1, find="wake == 72")  # once in 6**12
 
 
 @pytest.mark.parametrize(

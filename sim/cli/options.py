@@ -53,6 +53,7 @@ TableFile = Annotated[Path | None, Option(metavar="FILE", help="Save the table: 
 Engine = Annotated[str, Option(metavar="auto|simpy|compiled", help="This changes the speed, and never the numbers.")]
 Workers = Annotated[int | None, Option(metavar="N", help="How many cores to use. All, if left out.")]
 Exact = Annotated[bool, Option("--exact", help="Work the odds out, with no sampling.")]
+Budget = Annotated[float, Option(metavar="TIMES", help="Allow exact odds this many times the usual work.")]
 Wide = Annotated[bool, Option("--wide", help="A table for a rulebook, with whole percentages and readable times.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")]
 Metrics = Annotated[

@@ -61,6 +61,7 @@ def odds(
     format: o.OutputFormat = o.Format.table,
     out: o.TableFile = None,
     plot: o.Plot = None,
+    budget: o.Budget = 1,
     trials: Annotated[str | None, Option(hidden=True)] = None,
     seed: Annotated[str | None, Option(hidden=True)] = None,
 ) -> None:
@@ -72,7 +73,7 @@ def odds(
     loaded, saving = _asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot)
     if trials or seed:  # left over from the same question put to sim run
         print("Exact odds have no use for --trials or --seed.", file=sys.stderr)
-    result = sim.odds(loaded)
+    result = sim.odds(loaded, budget=budget)
     saving.deliver(_answer(result, d100), format, result.plot)
 
 

@@ -35,6 +35,7 @@ def compare(
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
+    budget: o.Budget = 1,
     sets: o.Changes = None,
     unsets: o.Removals = None,
     wide: o.Wide = False,
@@ -58,7 +59,9 @@ def compare(
         chosen[text if name in chosen else name] = variant
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
-        table = sim.compare(baseline, chosen or None, trials, seed, metrics=metrics, fighter=fighter, **how)
+        table = sim.compare(
+            baseline, chosen or None, trials, seed, metrics=metrics, fighter=fighter, budget=budget, **how
+        )
     saving.deliver(_answer(table, wide), format, partial(sim.plot, table))
 
 
@@ -88,6 +91,7 @@ def sweep(
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
+    budget: o.Budget = 1,
     sets: o.Changes = None,
     unsets: o.Removals = None,
     variant: o.Variant = None,
@@ -109,7 +113,7 @@ def sweep(
     loaded, saving, axes = o.opened(scenario, sets, unsets, variant), Saving(out, plot), _axes(vary, plot)
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
-        table = sim.sweep(loaded, axes, trials, seed, metrics=metrics, fighter=fighter, **how)
+        table = sim.sweep(loaded, axes, trials, seed, metrics=metrics, fighter=fighter, budget=budget, **how)
     saving.deliver(_answer(table, wide), format, partial(sim.plot, table))
 
 
@@ -145,6 +149,7 @@ def tune(
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
+    budget: o.Budget = 1,
     sets: o.Changes = None,
     unsets: o.Removals = None,
     variant: o.Variant = None,
@@ -170,7 +175,9 @@ def tune(
     goal: dict[str, Any] = {"metric": metric or named, "target": value, "limits": _limits(limits or [])}
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
-        found = sim.tune(loaded, axes, fighter=fighter, tolerance=tolerance, trials=trials, seed=seed, **goal, **how)
+        found = sim.tune(
+            loaded, axes, fighter=fighter, tolerance=tolerance, trials=trials, seed=seed, **goal, budget=budget, **how
+        )
     about = {"best": found.best, "reached": found.reached, "confirmed": found.confirmed, **_made(found.about)}
     if format == o.Format.csv and not found.reached:
         about["notes"] = ["No point reaches the target.", *found.about.notes]
@@ -202,6 +209,7 @@ def roster(
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
+    budget: o.Budget = 1,
     sets: o.Changes = None,
     unsets: o.Removals = None,
     variant: o.Variant = None,
@@ -227,7 +235,7 @@ def roster(
         raise ScenarioError("--set: the roster replaces the scenario's fighters. Add a column to the CSV file instead.")
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
-        found = sim.roster(loaded, fighters, trials, seed, metrics=metrics, **how)
+        found = sim.roster(loaded, fighters, trials, seed, metrics=metrics, budget=budget, **how)
     about = _made(found.about)
     answer = Answer(found.wide_page(), found.wide(), about) if wide else Answer(found.page(), found.table, about)
     saving.deliver(answer, format, found.plot)

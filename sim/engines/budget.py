@@ -4,7 +4,17 @@ from collections.abc import Callable
 from contextvars import ContextVar
 
 from sim import limits
-from sim.errors import ScenarioError
+from sim.dice.numbers import read_number
+from sim.errors import ScenarioError, located
+
+
+def read_budget(times: object) -> float:
+    """A user's multiple of the usual budget."""
+    with located("budget"):
+        if not 0 < (number := read_number(times)) <= limits.EXACT_TIMES:
+            raise ScenarioError(f"give a multiple of the usual budget, such as 10, up to {limits.EXACT_TIMES:,}.")
+    return float(number)
+
 
 allowed: ContextVar[float] = ContextVar("allowed", default=1)
 """The share of the limit of work that may be used. The workbench lowers it, to take exact odds only if quick."""

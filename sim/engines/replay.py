@@ -5,12 +5,14 @@ from typing import TypeVar
 
 from sim import limits
 from sim.dice.rolls import Face, Roller, faces_of
+from sim.engines import budget as counted
 from sim.engines.budget import allowed
 from sim.errors import ScenarioError
 
 Outcome = TypeVar("Outcome", bound=Hashable)
 
 REPLAY_SECONDS = 8e-6
+REPLAY_STEPS = 8_000
 NEGLIGIBLE = 1e-19
 """A state less likely than this is dropped. All of them together stay far below the promised 1e-9."""
 
@@ -79,12 +81,12 @@ class _Branches:
         return bool(self.taken)
 
 
-def outcomes(play: Callable[..., Outcome], budget: Budget, *inputs: object) -> dict[Outcome, float]:
+def outcomes(play: Callable[..., Outcome], budget: Budget | counted.Budget, *inputs: object) -> dict[Outcome, float]:
     """Everything that `play(dice, *inputs)` can return, with its probability. No address may be rolled twice."""
     branches, found = _Branches(), dict[Outcome, float]()
     dice: Roller = branches
     while True:
-        budget.spend(REPLAY_SECONDS)
+        budget.spend(REPLAY_SECONDS if isinstance(budget, Budget) else REPLAY_STEPS)
         outcome = play(dice, *inputs)
         found[outcome] = found.get(outcome, 0.0) + branches.probability
         if not branches.advance():

@@ -1,8 +1,11 @@
 """Playing a range of trials with either sampling engine."""
 
+import logging
 import secrets
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
 
 import numpy as np
 
@@ -42,15 +45,24 @@ def choose_engine(scenario: Scenario, trials: int, engine: str = "auto") -> str:
         engine = read_word(engine, ("auto", "simpy", "compiled"), "an engine")
         if engine == "compiled" and not scenario.family.kernel:
             raise ScenarioError(f'{scenario.family.name} has no compiled engine, and needs none. Use "auto".')
-    if engine != "auto":
-        return engine
     loading = 0.02 if "sim.engines.compiling" in sys.modules else 1.0
-    return "compiled" if scenario.family.kernel and trials * scenario.plan.cost > loading else "simpy"
+    wanted = engine == "compiled" or (engine == "auto" and trials * scenario.plan.cost > loading)
+    return "compiled" if wanted and scenario.family.kernel and _has_numba() else "simpy"
 
 
-def batches(plan: Plan, engine: str, trials: range, others: Iterable[Plan] = ()) -> Iterator[range]:
-    """The trials in runs that are short in time and small in memory. A run may play `others` too, one at a time."""
-    plans = [plan, *others]
+@cache
+def _has_numba() -> bool:
+    try:
+        import_module("numba")
+    except Exception as error:  # a broken install fails in many ways, such as an OSError from a missing library
+        note = "The compiled engine needs numba, which does not load here (%s). SimPy plays the same trials, slowly."
+        logging.getLogger("sim").warning(note, str(error).partition("\n")[0])
+        return False
+    return True
+
+
+def batches(plans: Sequence[Plan], engine: str, trials: range) -> Iterator[range]:
+    """The trials in runs that are short in time and small in memory. A run plays each of the plans in turn."""
     cost = sum(each.worst_cost / _KERNEL_SPEEDUP if engine == "compiled" else each.cost for each in plans)
     fighters = max(2, *(len(each.fighters) for each in plans))
     size = max(1, min(2 * _BATCH_ROWS // fighters, int(_BATCH_SECONDS / cost)))
@@ -74,13 +86,13 @@ def copy_rows(trials: Iterable[Rows], arrays: Arrays) -> Arrays:
 def play(scenario: Scenario, engine: str, seed: int, trials: range, into: Arrays | None = None) -> Arrays:
     """The columns of these trials, with a row for each trial and fighter."""
     family, tables, arrays = scenario.family, scenario.plan.tables, into or blank(scenario.plan, len(trials))
-    if engine == "compiled" and family.kernel:
+    if engine == "compiled" and family.kernel and _has_numba():  # a cluster's worker may lack it
         family.kernel(tables, seed, trials.start, arrays)
         return arrays
     return copy_rows((family.play(tables, seed, trial) for trial in trials), arrays)
 
 
-def count(scenario: Scenario, engine: str, seed: int, trials: range, columns: Iterable[str]) -> Counts:
+def count(scenario: Scenario, columns: Iterable[str], engine: str, seed: int, trials: range) -> Counts:
     """Play these trials, and keep only the distributions of these columns."""
     arrays, plan = play(scenario, engine, seed, trials), scenario.plan
     return {

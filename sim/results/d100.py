@@ -2,18 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from sim.dice.durations import Clock
 from sim.engines.distributions import Distribution
+from sim.results.estimates import Estimates
 from sim.results.page import Block, Grid, Heading
 from sim.results.wording import percent, say_value
 from sim.scenario.columns import Column
-
-if TYPE_CHECKING:
-    from sim.results.result import Result
 
 ROUNDING = "An outcome too rare for a roll of its own is counted with a neighbour."
 
@@ -30,7 +27,7 @@ def d100(spread: Distribution, column: Column, clock: Clock) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["d100", "outcome"])
 
 
-def d100_blocks(result: "Result", column: str | None = None, fighters: Sequence[str] = ()) -> list[Block]:
+def d100_blocks(result: Estimates, column: str | None = None, fighters: Sequence[str] = ()) -> list[Block]:
     """A table for each fighter to whom the column applies."""
     described, blocks = result.scenario.column(column or result.scenario.plan.waiting), list[Block]()
     for fighter in fighters or result.scenario.fighters[: 1 if described.shared else None]:

@@ -1,19 +1,16 @@
 """The parts that a family builds its page of results from."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sim.dice.durations import Clock
 from sim.engines.distributions import Distribution
+from sim.results.estimates import Estimates
 from sim.results.intervals import share
 from sim.results.page import Block, Grid, Heading
 from sim.results.wording import percent, say_estimate, say_value
 from sim.scenario.columns import Column
-
-if TYPE_CHECKING:
-    from sim.results.result import Result
 
 _SIDE_BY_SIDE = 3
 _MOST_BARS = 12
@@ -28,7 +25,7 @@ def by_fighter(corner: str, fighters: Sequence[str], rows: Sequence[Sequence[str
     ]
 
 
-def figures(result: "Result", names: Sequence[str], fighters: Sequence[str] = ()) -> list[Block]:
+def figures(result: Estimates, names: Sequence[str], fighters: Sequence[str] = ()) -> list[Block]:
     """A table of metrics. One that ends in "?" is left out if it is 0, or does not apply, for everyone."""
     scenario, own, rows = result.scenario, result.scenario.plan.own, []
     fighters = fighters or scenario.fighters
@@ -46,12 +43,12 @@ def figures(result: "Result", names: Sequence[str], fighters: Sequence[str] = ()
     return by_fighter("", [""] if shared else fighters, rows)
 
 
-def applies_to(result: "Result", column: str) -> list[str]:
+def applies_to(result: Estimates, column: str) -> list[str]:
     """The fighters for whom a column ever applies."""
     return [fighter for fighter in result.scenario.fighters if result.spread(column, fighter).total]
 
 
-def by_time(result: "Result", column: str, fighters: Sequence[str]) -> list[Block]:
+def by_time(result: Estimates, column: str, fighters: Sequence[str]) -> list[Block]:
     """The "awake by" table: the chance that a time has come, at the landmarks where that changes."""
     spreads = [result.spread(column, fighter) for fighter in fighters]
     latest = max((spread.values[np.isfinite(spread.values)].max(initial=0) for spread in spreads), default=0)
@@ -68,7 +65,7 @@ def by_time(result: "Result", column: str, fighters: Sequence[str]) -> list[Bloc
     return by_fighter(f"{result.scenario.column(column).label} by", fighters, rows)
 
 
-def histogram(result: "Result", column: str, fighter: str, heading: str) -> list[Block]:
+def histogram(result: Estimates, column: str, fighter: str, heading: str) -> list[Block]:
     """A small histogram, unless there is only one value."""
     spread, described = result.spread(column, fighter), result.scenario.column(column)
     if len(spread.values) < 2:

@@ -1,5 +1,6 @@
 """One trial, told in full."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -11,13 +12,15 @@ import pandas as pd
 from sim import limits
 from sim.dice.numbers import read_whole
 from sim.engines.distributions import as_floats, rows_of
-from sim.engines.pool import open_pool
 from sim.engines.progress import Bar
-from sim.engines.sampling import batches, blank, choose_engine, choose_seed, copy_rows, play
+from sim.engines.runner import Method, Task
+from sim.engines.sampling import blank, choose_seed, copy_rows, play
 from sim.errors import ScenarioError, located, shown
 from sim.results.frames import trials_frame
 from sim.results.page import Block, Grid, Heading, Page, Shown
+from sim.results.running import ExactOdds
 from sim.results.style import GREY, MOST_LINES, Panel, draw, label, legend, pen, time_axis
+from sim.scenario.columns import Metric
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 
 BOUT, RECOVERY = "bout", "recovery"
 _SEARCH_REACH = 10  # times the usual number of trials
+_SOON = 300
+_CHEAP = 0.05  # of the usual budget of exact odds
 
 
 class Event(NamedTuple):
@@ -148,21 +153,27 @@ def _first(scenario: Scenario, seed: int, start: int, question: str, fighter: st
     if metric.statistic != "chance":
         raise ScenarioError(f'{shown(question)} is not true or false of one trial. Ask like this: "wake > 6 hours".')
     places = range(len(plan.fighters)) if fighter is None else [scenario.place(fighter)]
-    reach, soon = _SEARCH_REACH * scenario.family.trials, 300
-    with Bar("Searching", reach) as bar:
-        # Most searches end within a few trials, sooner than the compiled engine loads.
-        for trials in (range(start, start + soon), range(start + soon, start + reach)):
-            engine = choose_engine(scenario, len(trials))
-            with open_pool(engine, len(trials) * plan.cost) as pool:
-                jobs = (
-                    (batch, partial(play, scenario, engine, seed, batch)) for batch in batches(plan, engine, trials)
-                )
-                for batch, arrays in pool.run(jobs, bar):
-                    own = (rows_of(metric.column, arrays, place, len(plan.fighters)) for place in places)
-                    values = np.column_stack([as_floats(metric.column, rows) for rows in own])
-                    if len(found := np.flatnonzero((metric.holds(values) & ~np.isnan(values)).any(axis=1))):
-                        return batch[int(found[0])]
-                    bar.advance(len(batch))
+    reach, task = _SEARCH_REACH * scenario.family.trials, Task(partial(play, scenario), [scenario])
+    # Most searches end within a few trials, sooner than the compiled engine loads or exact odds are worked out.
+    for trials in (range(start, start + _SOON), range(start + _SOON, start + reach)):
+        if trials.start > start and _cannot_happen(scenario, metric, places):
+            whom = "" if fighter is None else f" for {plan.fighters[places[0]]}"
+            raise ScenarioError(f"{shown(question)} cannot happen{whom} in this scenario: its exact chance is 0.")
+        for _, batch, arrays in Method(reach, seed).play([task], trials=trials, bar=Bar("Searching", len(trials))):
+            own = (rows_of(metric.column, arrays, place, len(plan.fighters)) for place in places)
+            values = np.column_stack([as_floats(metric.column, rows) for rows in own])
+            if len(found := np.flatnonzero((metric.holds(values) & ~np.isnan(values)).any(axis=1))):
+                return batch[int(found[0])]
     raise ScenarioError(
-        f"none of {reach:,} trials from trial {start:,} on has {shown(question)}. sim odds tells whether it can happen."
+        f"none of {reach:,} trials from trial {start:,} on has {shown(question)}. "
+        "It is very rare at best: sim odds, with this as its --metric, gives the chance."
     )
+
+
+def _cannot_happen(scenario: Scenario, metric: Metric, places: Sequence[int]) -> bool:
+    """False too where exact odds are not cheap."""
+    try:
+        source = ExactOdds(scenario, _CHEAP)
+        return not any(metric.holds(source(place, metric.column.name).values).any() for place in places)
+    except ScenarioError:
+        return False

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from sim.dice.durations import Clock
 from sim.scenario.columns import Arrays, Column, Metric
 from sim.scenario.fields import ScenarioFile
 from sim.scenario.files import rulesets
 
-if TYPE_CHECKING:
-    from sim.engines.distributions import Distribution
-    from sim.results.page import Block
-    from sim.results.result import Result
-    from sim.results.style import Panel
-    from sim.results.trace import Event
+# These types belong to the layers above, which import this one.
+Budget: TypeAlias = Any  # engines/budget.py
+Distribution: TypeAlias = Any  # engines/distributions.py
+Event: TypeAlias = Any  # results/trace.py
+Result: TypeAlias = Any  # results/result.py
+Block: TypeAlias = Any  # results/page.py
+Panel: TypeAlias = Any  # results/style.py
 
 Rows = Sequence[Sequence[float]]
 """One trial: for each fighter, the values of the columns that are not derived, in the plan's order."""
@@ -57,12 +58,12 @@ class Family:
     """Every column that one of its plans can have."""
     play: Callable[[Any, int, int], Rows]
     """(tables, seed, trial): the SimPy model."""
-    tell: Callable[[Plan, int, int], tuple[Rows, list["Event"]]]
+    tell: Callable[[Plan, int, int], tuple[Rows, list[Event]]]
     """(plan, seed, trial): the SimPy model, with the story of the trial."""
-    odds: Callable[[Plan], Callable[[int, str], "Distribution"]]
-    """The exact engine. It gives the distribution for a fighter's place and a column's name."""
-    describe: Callable[["Result"], list["Block"]]
-    panels: Callable[["Result"], dict[str, "Panel"]]
+    odds: Callable[[Plan, Budget], Callable[[int, str], Distribution]]
+    """The exact engine. It gives the distribution for a fighter's place and a column's name, within the budget."""
+    describe: Callable[[Result], list[Block]]
+    panels: Callable[[Result], dict[str, Panel]]
     trials: int
     """How many trials to play when the user does not say."""
     health: str

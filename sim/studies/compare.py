@@ -10,17 +10,15 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sim import limits
-from sim.engines.distributions import Counts, add_to
-from sim.engines.pool import open_pool
-from sim.engines.progress import Bar
-from sim.engines.sampling import batches, choose_engine
-from sim.errors import Faults, ScenarioError, located, shown
+from sim.engines.distributions import Counts
+from sim.engines.runner import Method, Task
+from sim.errors import Faults, ScenarioError, shown
 from sim.scenario.columns import Metric, read_metric
 from sim.scenario.fields import read_name
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 from sim.studies.info import BASELINE, StudyInfo
-from sim.studies.measuring import Method, Point, figures, listed, measured, named, ready, saying, scale
+from sim.studies.measuring import Point, figures, listed, measured, named, ready, saying, scale
 from sim.studies.paired import Joint, Side, count_pairs, gap, interval
 from sim.text import find, fold, read_word
 
@@ -52,6 +50,7 @@ def compare(
     workers: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
+    budget: float = 1,
 ) -> pd.DataFrame:
     """What some changes do to a scenario's odds.
 
@@ -64,7 +63,7 @@ def compare(
     as in `sim.sweep`.
     """
     baseline, asked = load(scenario), listed(metrics)
-    method = Method.chosen(baseline, trials, seed, exact, engine, workers, executor, progress)
+    method = Method.chosen(baseline, trials, seed, exact, engine, workers, executor, progress, budget)
     about = StudyInfo.new("compare", baseline, method.trials, method.seed)
     who = None if fighter is None else named(baseline, fighter)
     points = _points({BASELINE: baseline, **_variants(baseline, variants)}, asked, method, about)
@@ -183,29 +182,14 @@ def _worked_out(points: dict[str, Point], rows: dict[str, list[_Row]], method: M
 
 
 def _sampled(points: dict[str, Point], rows: dict[str, list[_Row]], method: Method) -> _Measured:
-    baseline, trials, seed = points[BASELINE].scenario, method.trials or 0, method.seed or 0
     pairings = []
     for name, point in points.items():
         sides = dict.fromkeys((row.against_side, row.side) for row in rows[name])
         counted = {side for _, side in sides}
         sides |= dict.fromkeys((None, side) for side in _waiting(point, points) if side not in counted)
         pairings.append((point.scenario, list(sides)))
-    plans = [point.scenario.plan for point in points.values()]
-    with located("engine"):
-        engine = choose_engine(baseline, trials * len(points), method.engine)
-    jobs = (
-        (len(batch), partial(count_pairs, baseline, pairings, engine, seed, batch))
-        for batch in batches(plans[0], engine, range(trials), plans[1:])
-    )
-    total: dict[tuple[int, Side | None, Side], Joint] = {}
-    seconds = trials * sum(plan.cost for plan in plans)
-    with (
-        open_pool(engine, seconds, method.workers, method.executor) as pool,
-        Bar("Playing", trials, method.progress) as bar,
-    ):
-        for played, more in pool.run(jobs, bar):
-            add_to(total, more)
-            bar.advance(played)
+    scenarios = [point.scenario for point in points.values()]
+    ((_, total),) = method.totals([Task(partial(count_pairs, scenarios[0], pairings), scenarios)])
     joints = {
         name: {(first, second): pairs for (own, first, second), pairs in total.items() if own == number}
         for number, name in enumerate(points)

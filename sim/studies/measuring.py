@@ -2,45 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import groupby, islice
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 from sim.dice.durations import Clock
-from sim.engines.distributions import Counts, add_to
-from sim.engines.pool import open_pool
+from sim.engines.distributions import Counts
+from sim.engines.pool import spread_out
 from sim.engines.progress import Bar
-from sim.engines.sampling import batches, choose_engine, choose_seed, choose_trials, count
+from sim.engines.runner import Method, Task
+from sim.engines.sampling import choose_engine, count
 from sim.errors import Faults, ScenarioError, located
 from sim.results.intervals import Estimate, estimate
+from sim.results.running import ExactOdds
 from sim.scenario.columns import Metric
 from sim.scenario.scenario import Scenario
 
 _HOLD_SECONDS = 5.0
 _ENOUGH_FAULTS = 5
-
-
-@dataclass(frozen=True)
-class Method:
-    """How a study gets its numbers. With no `trials`, they are exact."""
-
-    trials: int | None
-    seed: int | None
-    engine: str
-    workers: int | None
-    executor: Executor | None
-    progress: bool
-
-    @classmethod
-    def chosen(cls, scenario: Scenario, trials: int | None, seed: int | None, exact: bool, *how: Any) -> Self:
-        """The user's choices, checked. `how` is the engine, workers, executor and progress."""
-        if not exact:
-            return cls(choose_trials(scenario, trials), choose_seed(seed), *how)
-        if how[0] != "auto":
-            raise ScenarioError("exact odds use no sampling engine. Leave engine out, or leave exact out.")
-        return cls(None, None, *how)
 
 
 class Point(NamedTuple):
@@ -102,8 +81,7 @@ def checked(makers: Sequence[Callable[[], Point]], method: Method, seen: Callabl
 def ready(scenario: Scenario, asked: Sequence[str] | None, method: Method) -> Point:
     """A scenario as a point, unless the method would refuse it."""
     if method.trials is None:
-        with located(file=scenario.name):
-            scenario.family.odds(scenario.plan)
+        ExactOdds(scenario, method.budget)
     else:
         choose_engine(scenario, method.trials, method.engine)
     return Point(scenario, chosen_metrics(scenario, asked))
@@ -111,46 +89,26 @@ def ready(scenario: Scenario, asked: Sequence[str] | None, method: Method) -> Po
 
 def measured(points: Iterable[Point], total: int, method: Method) -> Iterator[tuple[Point, Counts]]:
     """Each of `total` points in turn, with the distributions of its columns. All meet the same dice."""
-    points = iter(points)
-    for first in islice(points, 1):
-        with Bar("Measuring", total * (method.trials or 1), method.progress) as bar:
-            yield from (_sampled if method.trials else _worked_out)(first, points, total, method, bar)
-
-
-def _sampled(first: Point, rest: Iterator[Point], total: int, method: Method, bar: Bar) -> Iterator[Any]:
-    trials, seed = method.trials or 0, method.seed or 0
-    engine = choose_engine(first.scenario, trials * total, method.engine)
-    jobs = (
-        ((place, point, len(batch)), partial(count, point.scenario, engine, seed, batch, point.columns))
-        for place, point in enumerate(point for some in ([first], rest) for point in some)
-        for batch in batches(point.scenario.plan, engine, range(trials))
-    )
-    with open_pool(engine, trials * total * first.scenario.plan.cost, method.workers, method.executor) as pool:
-        for _, answers in groupby(pool.run(jobs, bar), lambda answer: answer[0][0]):
-            counts: Counts = {}
-            for (_, point, played), more in answers:  # noqa: B007 (they are all of one point)
-                add_to(counts, more)
-                bar.advance(played)
-            yield point, counts
-
-
-def _worked_out(first: Point, rest: Iterator[Point], total: int, method: Method, bar: Bar) -> Iterator[Any]:
+    if method.trials:
+        tasks = (Task(partial(count, point.scenario, point.columns), [point.scenario], point) for point in points)
+        yield from method.totals(tasks, total)
+        return
     # The first point's time tells whether the rest are worth starting processes for.
-    start, counts = time.monotonic(), _exact_counts(first)
+    first, start = next(points := iter(points)), time.monotonic()
+    counts = _exact_counts(first, method.budget, method.progress)
     seconds = (time.monotonic() - start) * (total - 1)
-    bar.advance(1)
     yield first, counts
-    with open_pool("exact", seconds, method.workers, method.executor) as pool:
-        for answer in pool.run(((point, partial(_exact_counts, point)) for point in rest), bar):
+    jobs = ((point, partial(_exact_counts, point, method.budget)) for point in points)
+    with Bar("Working out", total, method.progress) as bar:
+        bar.advance(1)
+        for answer in spread_out(jobs, "exact", seconds, method.workers, method.executor, bar):
             bar.advance(1)
             yield answer
 
 
-def _exact_counts(point: Point) -> Counts:
-    scenario = point.scenario
-    with located(file=scenario.name):
-        source = scenario.family.odds(scenario.plan)
-        return {(place, name): source(place, name) for name in point.columns for place in range(len(scenario.fighters))}
+def _exact_counts(point: Point, budget: float, progress: bool = False) -> Counts:
+    source, places = ExactOdds(point.scenario, budget, progress), range(len(point.scenario.fighters))
+    return {(place, name): source(place, name) for name in point.columns for place in places}
 
 
 def scale(metric: Metric, scenario: Scenario, clock: Clock) -> float:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from sim.engines.runner import Method
 from sim.errors import ScenarioError
 from sim.results.intervals import Estimate
 from sim.results.page import Block, Grid, Heading, Page, Shown
@@ -19,7 +20,7 @@ from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 from sim.studies.info import StudyInfo
 from sim.studies.lineup import Lineup
-from sim.studies.measuring import Method, Point, checked, figures, listed, measured, ready, saying
+from sim.studies.measuring import Point, checked, figures, listed, measured, ready, saying
 from sim.studies.plot import heat, plot
 from sim.studies.show import as_grid, for_rulebook, show, wide, with_metrics
 from sim.studies.sweep import swept
@@ -104,6 +105,7 @@ def roster(
     workers: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
+    budget: float = 1,
 ) -> Standings:
     """Match each fighter against each, under a scenario's rules and `[bout]`.
 
@@ -112,7 +114,7 @@ def roster(
     `metrics` may choose what to measure. The other arguments are as in `sim.sweep`.
     """
     scenario = load(scenario)
-    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress)
+    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
     lineup = Lineup(scenario, fighters)
     if not scenario.plan.duel:
         return _in_turn(scenario, lineup, listed(metrics), method)

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from sim.engines.runner import Method
 from sim.errors import ScenarioError
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 from sim.studies.grid import Varied, Vary, cell, grid, said
 from sim.studies.info import StudyInfo
-from sim.studies.measuring import Method, Point, checked, figures, listed, measured, named, ready, saying
+from sim.studies.measuring import Point, checked, figures, listed, measured, named, ready, saying
 from sim.text import fold
 
 
@@ -29,6 +30,7 @@ def sweep(
     workers: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
+    budget: float = 1,
 ) -> pd.DataFrame:
     """The odds at every combination of some values, such as `{"fighters.Cassius.con": range(3, 19)}`.
 
@@ -36,12 +38,12 @@ def sweep(
     interval. `sim.show`, `sim.wide` and `sim.plot` present it. The path "variant" picks the scenario's own variants.
 
     `metrics` are names or questions such as "wake <= 10 minutes" (every metric, if left out), and `fighter` keeps
-    only his rows. `exact=True` works each point out, and has no use for `trials` or `seed`. Otherwise every point meets
-    the same dice. `engine`, `workers` and `executor` (any `concurrent.futures.Executor`) change the speed, and never
-    the numbers.
+    only his rows. `exact=True` works each point out, within `budget` times the usual work, and has no use for `trials`
+    or `seed`. Otherwise every point meets the same dice. `engine`, `workers` and `executor` (any
+    `concurrent.futures.Executor`) change the speed, and never the numbers.
     """
     scenario = load(scenario)
-    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress)
+    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
     who = None if fighter is None else named(scenario, fighter)
     table = swept(scenario, grid(vary), Varied(scenario).at, listed(metrics), method)
     if who is None:

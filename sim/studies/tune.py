@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from sim.dice.numbers import read_number, read_share
+from sim.engines.runner import Method
 from sim.errors import ScenarioError, located, shown
 from sim.results.intervals import Estimate
 from sim.scenario.columns import Metric, read_value
@@ -16,7 +17,7 @@ from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 from sim.studies.grid import Varied, Vary, grid
 from sim.studies.info import StudyInfo
-from sim.studies.measuring import Method, named
+from sim.studies.measuring import named
 from sim.studies.show import with_metrics
 from sim.studies.sweep import swept
 from sim.studies.tune_result import ROUNDING, Goal, Tuning, fresh_seed
@@ -38,6 +39,7 @@ def tune(
     workers: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
+    budget: float = 1,
 ) -> Tuning:
     """Try every point of a grid, and find the one whose `metric` comes closest to `target`, such as 0.5 or "50%".
 
@@ -46,7 +48,7 @@ def tune(
     point for a chance, and otherwise 2% of the target. The other arguments are as in `sim.sweep`.
     """
     scenario, points = load(scenario), grid(vary)
-    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress)
+    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
     varied = Varied(scenario)
     first = varied.at(points[0])
     goal = _goal(first, scenario, metric, target, tolerance, limits or {})

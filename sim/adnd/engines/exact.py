@@ -25,7 +25,7 @@ _COUNTS = {"hits_landed": ("hits", 1), "damage_dealt": ("damage", 1), "knockdown
 class Odds:
     """Gives the distribution for a fighter's place and a column's name. The work is estimated when it is made."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, budget: object) -> None:
         self.prepared: Prepared = plan.tables
         self.tables = self.prepared.tables
         self.budget = Budget(bout_work(self.prepared) | recovery_work(self.prepared, plan.fighters))

@@ -25,7 +25,7 @@ State = tuple[Character, int]
 class Odds:
     """Gives the distribution for a character's place and a column's name. The work is estimated when it is made."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, budget: object) -> None:
         self.tables: Tables = plan.tables
         self.budget = Budget(work(self.tables, plan.fighters))
         self.found: dict[int, dict[str, Distribution]] = {}

@@ -1,0 +1,79 @@
+"""The one batch runner: runs, searches and studies all play their trials through a `Method`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, groupby
+from typing import Any, NamedTuple, Self
+
+from sim.dice.numbers import read_whole
+from sim.engines.budget import read_budget
+from sim.engines.distributions import add_to
+from sim.engines.pool import spread_out
+from sim.engines.progress import Bar
+from sim.engines.sampling import batches, choose_engine, choose_seed, choose_trials
+from sim.errors import ScenarioError, located
+from sim.scenario.scenario import Scenario
+
+
+class Task(NamedTuple):
+    """`job(engine, seed, batch)` is done for each batch of trials, and plays these scenarios. `tag` is the caller's."""
+
+    job: Callable[[str, int, range], Any]
+    scenarios: Sequence[Scenario]
+    tag: Any = None
+
+
+@dataclass(frozen=True)
+class Method:
+    """How the numbers are got. With no `trials`, they are exact."""
+
+    trials: int | None
+    seed: int | None
+    engine: str = "auto"
+    workers: int | None = None
+    executor: Executor | None = None
+    progress: bool = True
+    budget: float = 1
+
+    @classmethod
+    def chosen(cls, scenario: Scenario, trials: int | None, seed: int | None, exact: bool, *how: Any) -> Self:
+        """The user's choices, checked. `how` is the engine, workers, executor, progress and budget."""
+        given = cls(None, None, *how)
+        with located("workers"):
+            workers = None if given.workers is None else read_whole(given.workers, 1, 1_024)
+        method = replace(given, workers=workers, budget=read_budget(given.budget))
+        if exact and method.engine != "auto":
+            raise ScenarioError("exact odds use no sampling engine. Leave engine out, or leave exact out.")
+        if not exact and method.budget != 1:
+            raise ScenarioError("a budget is only for exact odds. Leave budget out, or ask for exact.")
+        return method if exact else replace(method, trials=choose_trials(scenario, trials), seed=choose_seed(seed))
+
+    def play(
+        self, tasks: Iterable[Task], count: int = 1, trials: range | None = None, bar: Bar | None = None
+    ) -> Iterator[tuple[Task, range, Any]]:
+        """Each of `count` tasks with each batch of the trials and its answer, in order. All meet the same dice."""
+        tasks, trials = iter(tasks), range(self.trials or 0) if trials is None else trials
+        first, total = next(tasks), count * len(trials)
+        engine = choose_engine(first.scenarios[0], total * len(first.scenarios), self.engine)
+        jobs = (
+            ((task, batch), partial(task.job, engine, self.seed or 0, batch))
+            for task in chain([first], tasks)
+            for batch in batches([scenario.plan for scenario in task.scenarios], engine, trials)
+        )
+        seconds = total * sum(scenario.plan.cost for scenario in first.scenarios)
+        with bar or Bar("Playing", total, self.progress) as shown:
+            for (task, batch), answer in spread_out(jobs, engine, seconds, self.workers, self.executor, shown):
+                yield task, batch, answer
+                shown.advance(len(batch))
+
+    def totals(
+        self, tasks: Iterable[Task], count: int = 1, trials: range | None = None, bar: Bar | None = None
+    ) -> Iterator[tuple[Any, dict[Any, Any]]]:
+        """As `play`, for jobs that give a dict of counts: each task's tag, with its batches added up."""
+        for _, answers in groupby(self.play(tasks, count, trials, bar), lambda answer: id(answer[0])):
+            total: dict[Any, Any] = {}
+            for task, _, more in answers:  # noqa: B007 (they are all of one task)
+                add_to(total, more)
+            yield task.tag, total
