@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sim import limits
-from sim.engines.distributions import Counts
+from sim.engines.distributions import Counts, Distribution
 from sim.engines.runner import Method, Task
 from sim.errors import Faults, ScenarioError, shown
 from sim.scenario.columns import Metric, read_metric
@@ -84,7 +84,7 @@ def compare(
                     pairs, stretch = joints[name][row.against_side, row.side], scale(row.metric, point[0], about.clock)
                     ends = (difference, *interval(pairs, row.against[1], row.metric, stretch, difference))
             table[name, row.fighter, row.metric.name] = (value, *ends)
-    about.curves = _curves(points, counts, about, who)
+    _add_curves(points, counts, about, who)
     if who is not None:
         about.single_out(who)
     index = _index(list(table))
@@ -197,17 +197,17 @@ def _sampled(points: dict[str, Point], rows: dict[str, list[_Row]], method: Meth
     return {name: {side: pairs.sides()[1] for (_, side), pairs in own.items()} for name, own in joints.items()}, joints
 
 
-def _curves(points: dict[str, Point], counts: dict[str, Counts], about: StudyInfo, only: str | None) -> dict[str, Any]:
+def _add_curves(points: dict[str, Point], counts: dict[str, Counts], about: StudyInfo, only: str | None) -> None:
     """For the first fighters to whom it applies, the distribution of the waiting time under each variant."""
     baseline = points[BASELINE].scenario
     column = baseline.column(baseline.plan.waiting)
-    found: dict[str, Any] = {}
     for name, point in points.items() if column.kind == "time" else ():
         stretch = float(point.scenario.plan.clock.round / about.clock.round)
         for fighter, side in zip(point.scenario.fighters, _waiting(point, points), strict=True):
             spread, title = counts[name][side], f"The chance that {fighter} is {column.label.lower()} by then"
-            if spread.total and _is_shown(fighter, only) and (title in found or len(found) < _MOST_CURVES):
-                # As text, which pandas copies at no cost with every step that the user takes.
-                numbers = (spread.values * stretch, spread.weights)
-                found.setdefault(title, {})[name] = [" ".join(map(repr, each.tolist())) for each in numbers]
-    return found
+            if (
+                spread.total
+                and _is_shown(fighter, only)
+                and (title in about.curves or len(about.curves) < _MOST_CURVES)
+            ):
+                about.add_curve(title, name, Distribution(spread.values * stretch, spread.weights))

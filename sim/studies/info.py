@@ -1,13 +1,16 @@
 """What a study's table needs beside its numbers, to be worded and drawn. It travels in the DataFrame's `attrs`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from sim.dice.durations import Clock
+from sim.engines.distributions import Distribution, weighed
 from sim.errors import ScenarioError
 from sim.results.export import flat
 from sim.results.wording import how_made
@@ -15,6 +18,16 @@ from sim.scenario.columns import Metric
 from sim.scenario.scenario import Scenario
 
 BASELINE = "baseline"
+
+
+class _Numbers(tuple[float, ...]):
+    """pandas copies `attrs` number by number with every step that the user takes. These never change, so need none."""
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
 
 
 @dataclass
@@ -36,7 +49,8 @@ class StudyInfo:
     """The metrics that are shown only to say what a mean leaves out."""
     shown: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    curves: dict[str, Any] = field(default_factory=dict)
+    curves: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By title and variant: the waiting times that come, their weights, and last the weight of never."""
 
     @classmethod
     def new(cls, study: str, scenario: Scenario, trials: int | None, seed: int | None) -> Self:
@@ -52,7 +66,7 @@ class StudyInfo:
 
     def attach(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table, carrying this."""
-        table.attrs["sim"] = asdict(self)
+        table.attrs["sim"] = deepcopy(vars(self))
         return table
 
     def learn(self, scenario: Scenario, metrics: Sequence[Metric], asked: Sequence[str] | None) -> None:
@@ -71,6 +85,19 @@ class StudyInfo:
         self.note(plan.notes)
         if plan.clock.round != self.clock.round:
             self.note([f"Rounds differ in length here, so times are in {self.word}s of {self.round} seconds."])
+
+    def add_curve(self, title: str, variant: str, times: Distribution) -> None:
+        """Keep a distribution of waiting times. Never is kept apart, since Parquet holds `attrs` as JSON."""
+        comes = np.isfinite(times.values)
+        numbers = (_Numbers(each[comes].tolist()) for each in (times.values, times.weights))
+        self.curves.setdefault(title, {})[variant] = [*numbers, float(times.weights[~comes].sum())]
+
+    def curve(self, title: str, variant: str) -> Distribution:
+        """What `add_curve` kept, which may be nothing."""
+        times, weights, *never = self.curves[title].get(variant, ([], [], 0))
+        if not never:  # as release 1.0 saved it
+            return weighed(times.split(), weights.split())
+        return weighed([*times, np.inf], [*weights, *never])
 
     def single_out(self, fighter: str) -> None:
         """Put a fighter's name in the labels, for a table that leaves out the others."""

@@ -17,6 +17,7 @@ Side = tuple[int, str]
 """A fighter's place and a column's name."""
 
 _RESAMPLES = 2_000
+_IMMATERIAL = 0.05  # of the variance; imagined trials that add less than this change nothing
 _REACH = 6  # standard errors; no resample's quantile lies further out
 
 
@@ -75,7 +76,11 @@ def gap(after: float, before: float) -> float:
 
 
 def interval(pairs: Joint, before: Metric, after: Metric, stretch: float, difference: float) -> tuple[float, float]:
-    """The ends of a difference's 95% interval. `stretch` puts the variant's values on the baseline's clock."""
+    """The ends of a difference's 95% interval. `stretch` puts the variant's values on the baseline's clock.
+
+    Each method imagines one more trial each way in which the two differ as widely as any values seen. Without those,
+    seeing few trials differ, or none, would claim that few can.
+    """
     if math.isnan(difference):
         return math.nan, math.nan
     if after.statistic == "quantile":
@@ -87,9 +92,9 @@ def interval(pairs: Joint, before: Metric, after: Metric, stretch: float, differ
         return (-1, 1) if after.statistic == "chance" else (-math.inf, math.inf)
     variance = float((pairs.weights * (second * stretch - first) ** 2).sum()) * rows / (rows - 1)
     if after.statistic != "chance":
-        margin = student(rows - 1) * math.sqrt(variance)
+        widest = max(np.ptp(first[np.isfinite(pairs.before)]), np.ptp(second[np.isfinite(pairs.after)]) * stretch)
+        margin = student(rows - 1) * math.sqrt(variance + max(0, 2 * widest**2 - _IMMATERIAL * variance))
         return difference - margin, difference + margin
-    # One imagined disagreement each way, so that seeing none does not claim that there can be none.
     margin = student(rows - 1) * math.sqrt(variance + first_rows**-2 + second_rows**-2)
     return max(-1, difference - margin), min(1, difference + margin)
 
@@ -104,13 +109,14 @@ def _pull(values: Floats, pairs: Joint, metric: Metric) -> tuple[Floats, float]:
 
 def _resampled(pairs: Joint, part: float, stretch: float) -> tuple[float, float]:
     """A bootstrap of whole trials. Values far from the quantile are lumped together first, which keeps it quick."""
-    clipped = []
+    sides: list[Floats] = []
     for values, spread in zip((pairs.before, pairs.after), pairs.sides(), strict=True):
         if spread.total * min(part, 1 - part) < 3:  # the true quantile may lie beyond all that was seen
             return -math.inf, math.inf
         reach = _REACH * math.sqrt(part * (1 - part) / spread.total)
-        clipped.append(np.clip(values, quantile(spread, part - reach), quantile(spread, part + reach)))
-    pairs = joint(clipped[0], clipped[1], pairs.weights)
+        ends = np.array([quantile(spread, part - reach), quantile(spread, part + reach)])
+        sides.append(np.append(np.clip(values, ends[0], ends[1]), ends[::-1] if sides else ends))
+    pairs = joint(sides[0], sides[1], np.append(pairs.weights, (1, 1)))
     trials = pairs.weights.sum()
     resamples = np.random.default_rng(0).multinomial(int(trials), pairs.weights / trials, _RESAMPLES)
     before, after = _quantiles(pairs.before, resamples, part), _quantiles(pairs.after, resamples, part) * stretch

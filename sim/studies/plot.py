@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from sim.engines.distributions import Distribution, Floats
+from sim.engines.distributions import Floats
 from sim.errors import ScenarioError
 from sim.results.panels import curves
 from sim.results.style import GREY, HEAT, MOST_LINES, PALETTE, Panel, draw, label, legend, pen, percent_axis, time_axis
@@ -142,15 +142,15 @@ def _compared(rows: pd.DataFrame, about: StudyInfo) -> list[Panel]:
     headings = [about.heading(*key, rows) for key in zip(changed["fighter"], changed["metric"], strict=True)]
     by_unit = changed.assign(heading=headings).groupby(changed["metric"].map(about.units), sort=False)
     panels: list[Panel] = [partial(_differences, own, str(unit), variants, about) for unit, own in by_unit]
-    for title, texts in about.curves.items():
-        nothing = ["", ""]
-        spreads = {
-            name: Distribution(*(np.array(t.split(), float) for t in texts.get(name, nothing))) for name in variants
-        }
-        panels.append(curves(spreads, title, "Time", about.clock))
-    if not panels:
-        raise ScenarioError("these rows have no differences to draw.")
-    return panels
+    for title in about.curves:
+        panels.append(curves({name: about.curve(title, name) for name in variants}, title, "Time", about.clock))
+    return panels or [_nothing]
+
+
+def _nothing(ax: "Axes") -> None:
+    label(ax, "Differences from the baseline")
+    ax.text(0.5, 0.5, "None of these figures applies to both.", ha="center", color=GREY, transform=ax.transAxes)
+    ax.set_axis_off()
 
 
 def _differences(rows: pd.DataFrame, unit: str, variants: list[str], about: StudyInfo, ax: "Axes") -> None:

@@ -1,157 +1,138 @@
 """Exact odds: every state that a character can be in, carried through the rounds in which anything happens."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from functools import cache, partial
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sim.dice.rolls import Roller
+from sim.engines.budget import Budget
 from sim.engines.distributions import Distribution, as_floats, weighed
-from sim.engines.replay import NEGLIGIBLE, Budget, hazards, outcomes
+from sim.engines.replay import NEGLIGIBLE, hazards, outcomes
 from sim.exile.engines.trial import final_columns, living_body
-from sim.exile.engines.workload import STATE_SECONDS, state_seconds, work
-from sim.exile.rules.body import bleed, days_matter, end_day, roll_spent, take_stock, wounded
-from sim.exile.rules.fatigue import close_stretch
-from sim.exile.rules.magic import heal, roll_dose
-from sim.exile.rules.state import Character, Sheet, Tables, Wound
-from sim.exile.rules.wounds import infected, is_tested, roll_test, roll_wound
+from sim.exile.rules.state import Character, Wound
+from sim.exile.rules.steps import Course, Step, Tables
 from sim.exile.scenario.columns import BODY_ON, COLUMNS
 from sim.scenario.family import Plan
 
-Ways = Iterable[tuple[Character, float]]
-State = tuple[Character, int]
-"""A character, and a bit for each healer who has been and could otherwise still come."""
+States = dict[tuple[Character, int], float]
+"""The chance of each character, with a bit for each healer who has been and could otherwise still come."""
+
+_STATE_STEPS, _STATE_BYTES = 6_000, 500  # to put one state through one step, with no wounds
 
 
 class Odds:
-    """Gives the distribution for a character's place and a column's name. The work is estimated when it is made."""
+    """Gives the distribution for a character's place and a column's name."""
 
-    def __init__(self, plan: Plan, budget: object) -> None:
-        self.tables: Tables = plan.tables
-        self.budget = Budget(work(self.tables, plan.fighters))
-        self.found: dict[int, dict[str, Distribution]] = {}
+    def __init__(self, plan: Plan, budget: Budget) -> None:
+        self.plan, self.budget, self.found = plan, budget, dict[int, dict[str, Distribution]]()
 
     def __call__(self, place: int, column: str) -> Distribution:
         if place not in self.found:
-            self.found[place] = _Course(self.tables, self.tables.sheets[place], self.budget).columns()
+            course = self.plan.tables.courses[place]
+            self.budget.cause = (
+                f"the dice of {self.plan.fighters[place]}'s {len(course.sheet.injuries)} wounds and "
+                f"{len(course.sheet.doses)} healings, over {course.sheet.last_day:,} days"
+            )
+            self.found[place] = _Recovery(self.plan.tables, course, self.budget).columns()
         return self.found[place][column]
 
 
-class _Course:
-    """One character's recovery. States that no day can change wait in `idle`, so a long schedule costs little."""
+class _Recovery:
+    """One character's. States that no day can change wait in `idle`, so a long schedule costs little."""
 
-    def __init__(self, tables: Tables, sheet: Sheet, budget: Budget) -> None:
-        self.tables, self.rules, self.sheet, self.budget = tables, tables.rules, sheet, budget
-        self.seconds = state_seconds(sheet)
-        self.arrivals = [hazards(self.rules.faces, d.at, d.chance) if d.chance else {} for d in sheet.doses]
-        self.amounts = [outcomes(partial(self._dose, place), budget) for place in range(len(sheet.doses))]
-        self.tests = cache(lambda wound: outcomes(partial(self._test, wound), budget))
-        self.active: dict[State, float] = {(Character(), 0): 1.0}
-        self.idle: dict[State, float] = defaultdict(float)
-
-    def _dose(self, place: int, dice: Roller) -> int:
-        return roll_dose(self.rules, self.sheet.doses[place], dice)
-
-    def _test(self, wound: Wound, dice: Roller) -> Wound | None:
-        return roll_test(self.rules, self.sheet, wound, 0, 0, dice)
+    def __init__(self, tables: Tables, course: Course, budget: Budget) -> None:
+        self.tables, self.day, self.course, self.budget = tables, tables.rules.day, course, budget
+        self.size = 1 + len(course.sheet.injuries) / 8
+        self.daily = [step for timed in course.timed if timed.daily for step in timed.steps]
+        self.rolled: dict[tuple[Step, Any], dict[Any, float]] = {}
+        self.idle: States = defaultdict(float)
 
     def columns(self) -> dict[str, Distribution]:
         """Every column's distribution."""
-        rules, sheet, found = self.rules, self.sheet, {}
-        noted = {day * rules.day: BODY_ON[day].name for day in self.tables.noted_days}
-        evenings = range(rules.day, sheet.last_day * rules.day + 1, rules.day)
-        self._start()
-        for now in sorted({*noted, *evenings, *sheet.closes, *(at for times in self.arrivals for at in times)}):
-            due = [place for place, times in enumerate(self.arrivals) if now in times]
-            if due or now in sheet.closes:
-                self._stir()
-            if now in sheet.closes:
-                self._change(partial(close_stretch, rules, sheet, now=now))
-            if now in evenings and self.active:
-                self._evening(now // rules.day)
-            for place in due:
-                self._healer(place, now)
-            self._settle(now)
+        sheet, found = self.course.sheet, {}
+        noted = {day * self.day: BODY_ON[day].name for day in self.tables.noted_days}
+        evenings = range(self.day, sheet.last_day * self.day + 1, self.day)
+        times = [
+            hazards(self.tables.rules.faces, timed.healer.at, timed.healer.chance) if timed.healer else {}
+            for timed in self.course.timed
+        ]
+        due = [
+            evenings if own.daily else at or set(own.rounds) for own, at in zip(self.course.timed, times, strict=True)
+        ]
+        active = self._take({(Character(), 0): 1.0}, self.course.start, 0)
+        for now in sorted({*noted}.union(*due)):
+            for place, timed in enumerate(self.course.timed):
+                if now in due[place]:
+                    active = active if timed.daily else self._stirred(active)
+                    if timed.healer:
+                        active = self._visit(active, timed.steps, now, times[place], 1 << place)
+                    elif active:
+                        active = self._take(active, timed.steps, now)
+            active = self._settled(active, now)
             if now in noted:
-                states = [*self.active.items(), *self.idle.items()]
-                self.budget.spend(len(states) * STATE_SECONDS / 4)
+                states = [*active.items(), *self.idle.items()]
+                self.budget.spend(len(states) * _STATE_STEPS / 4)
                 found[noted[now]] = weighed([living_body(sheet, him) for (him, _), _ in states], [p for _, p in states])
-        self._stir()
-        rows, chances = [final_columns(sheet, him) for him, _ in self.active], list(self.active.values())
+        active = self._stirred(active)
+        rows = [final_columns(sheet, him) for him, _ in active]
         for column, values in zip(COLUMNS.values(), zip(*rows, strict=True), strict=True):
-            found[column.name] = weighed(as_floats(column, values), chances)
+            found[column.name] = weighed(as_floats(column, values), list(active.values()))
         return found
 
-    def _start(self) -> None:
-        rules, sheet = self.rules, self.sheet
-        self._split(lambda _: outcomes(lambda dice: roll_spent(rules, sheet, dice), self.budget).items())
-        for place in range(len(sheet.injuries)):
-            rolled = outcomes(lambda dice, place: roll_wound(rules, sheet, place, dice), self.budget, place)
-            self._split(partial(self._wounded, rolled))
-        self._change(partial(take_stock, rules, sheet, now=0))
+    def _take(self, states: States, steps: Sequence[Step], now: int) -> States:
+        """Every branch of each step. The branches are counted first, so that too many are refused at once."""
+        for step in steps:
+            ways = [self._outcomes(step, step.sees(him, now), now) for him, _ in states]
+            if branches := sum(map(len, ways)):
+                self._spend(branches)
+                after: States = defaultdict(float)
+                for ((him, been), chance), own in zip(states.items(), ways, strict=True):
+                    if not own:
+                        after[him, been] += chance
+                    for outcome, share in own.items():
+                        after[step.apply(him, outcome, now), been] += chance * share
+                states = {state: chance for state, chance in after.items() if chance > NEGLIGIBLE}
+        return states
 
-    def _wounded(self, rolled: dict[tuple[Wound, bool], float], him: Character) -> Ways:
-        return ((wounded(him, *wound), chance) for wound, chance in rolled.items())
+    def _outcomes(self, step: Step, seen: Any, now: int) -> dict[Any, float]:
+        if (found := self.rolled.get((step, seen))) is None:
+            found = self.rolled[step, seen] = {} if seen is None else outcomes(step.roll, self.budget, seen, now)
+        return found
 
-    def _evening(self, day: int) -> None:
-        self._change(partial(end_day, self.rules, self.sheet, day=day))
-        for place, injury in enumerate(self.sheet.injuries):
-            if injury.is_open and any(self._is_tested(him, place, day) for him, _ in self.active):
-                self._split(partial(self._tested, place, day))
-
-    def _is_tested(self, him: Character, place: int, day: int) -> bool:
-        return is_tested(self.rules, self.sheet, him.wounds[place], day)
-
-    def _tested(self, place: int, day: int, him: Character) -> Ways:
-        ways = self.tests(him.wounds[place]) if self._is_tested(him, place, day) else {None: 1.0}
-        return ((infected(him, place, wound) if wound else him, chance) for wound, chance in ways.items())
-
-    def _healer(self, place: int, now: int) -> None:
-        dose, times, bit = self.sheet.doses[place], self.arrivals[place], 1 << place
-        after: dict[State, float] = defaultdict(float)
+    def _visit(self, states: States, steps: Sequence[Step], now: int, times: dict[int, float], bit: int) -> States:
+        """A healer who has not been yet may come now. After his last chance, whether he has been is forgotten."""
         mark = 0 if now == next(reversed(times)) else bit
-        for (him, been), chance in self.active.items():
-            comes = 0.0 if been & bit else times[now]
-            after[him, been & ~bit | been & mark] += chance * (1 - comes)
-            if comes:
-                self._spend(len(self.amounts[place]))
-                bled = bleed(self.rules, him, now)
-                for amount, share in self.amounts[place].items():
-                    after[heal(self.rules, self.sheet, bled, dose, amount, now), been | mark] += chance * comes * share
-        self.active = {state: chance for state, chance in after.items() if chance > NEGLIGIBLE}
+        comes = {(him, been | mark): chance * times[now] for (him, been), chance in states.items() if not been & bit}
+        others = (
+            ((him, been & ~bit | been & mark), chance if been & bit else chance * (1 - times[now]))
+            for (him, been), chance in states.items()
+        )
+        return _added(self._take(comes, steps, now), others)
 
-    def _spend(self, states: int) -> None:
-        self.budget.spend(states * self.seconds)
+    def _stirred(self, active: States) -> States:
+        idle, self.idle = self.idle, defaultdict(float)
+        return _added(active, idle.items())
 
-    def _change(self, rule: Callable[[Character], Character]) -> None:
-        self._split(lambda him: [(rule(him), 1.0)])
-
-    def _split(self, ways: Callable[[Character], Ways]) -> None:
-        after: dict[State, float] = defaultdict(float)
-        for (him, been), chance in self.active.items():
-            for changed, share in ways(him):
-                self._spend(1)
-                after[changed, been] += chance * share
-        self.active = {state: chance for state, chance in after.items() if chance > NEGLIGIBLE}
-
-    def _stir(self) -> None:
-        for state, chance in self.idle.items():
-            self.active[state] = self.active.get(state, 0.0) + chance
-        self.idle.clear()
-
-    def _settle(self, now: int) -> None:
+    def _settled(self, states: States, now: int) -> States:
         """Forget times that are past, so that equal states merge, and put aside those that no day can change."""
-        day, active = now // self.rules.day + 1, defaultdict[State, float](float)
-        dawn = (day - 1) * self.rules.day
-        self._spend(len(self.active))
-        for (him, been), chance in self.active.items():
+        day, active = now // self.day + 1, defaultdict[tuple[Character, int], float](float)
+        dawn = (day - 1) * self.day
+        self._spend(len(states))
+        for (him, been), chance in states.items():
+            wounds = [Wound(own.left) if own.heals_from <= dawn or not own.left else own for own in him.wounds]
             him = him._replace(
-                wounds=tuple(_plain(wound, dawn) for wound in him.wounds),
+                wounds=tuple(wounds),
                 since=him.since if him.dead else dawn + 1 if him.since > dawn else 0,
             )
-            tested = any(self._is_tested(him, place, day) for place in range(len(him.wounds)))
-            (active if tested or days_matter(self.sheet, him, day) else self.idle)[him, been] += chance
-        self.active = active
+            (active if any(step.pending(him, day) for step in self.daily) else self.idle)[him, been] += chance
+        return active
+
+    def _spend(self, states: int) -> None:
+        self.budget.spend(states * self.size * _STATE_STEPS)
+        self.budget.hold((states + len(self.idle)) * self.size * _STATE_BYTES)
 
 
-def _plain(wound: Wound, dawn: int) -> Wound:
-    return Wound(wound.left) if wound.heals_from <= dawn or not wound.left else wound
+def _added(states: States, more: Iterable[tuple[tuple[Character, int], float]]) -> States:
+    for state, chance in more:
+        if chance > NEGLIGIBLE:
+            states[state] = states.get(state, 0.0) + chance
+    return states

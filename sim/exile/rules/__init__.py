@@ -1,1 +1,1 @@
-"""Each rule of In eXile, once, as a pure function. The engines only decide when a rule applies."""
+"""Each rule of In eXile, once, as a pure function. steps.py has the order in which they apply."""

@@ -1,7 +1,7 @@
 """Body by the day, death and bleeding."""
 
 from sim.dice.rolls import NEVER, Roller
-from sim.exile.rules.fatigue import close_stretch
+from sim.exile.rules.fatigue import close_stretch, stretch_total
 from sim.exile.rules.state import FATIGUE, MAGIC, Character, Days, Rules, Sheet, Wound
 from sim.exile.rules.wounds import close_wounds
 
@@ -26,7 +26,7 @@ def take_stock(rules: Rules, sheet: Sheet, him: Character, now: int) -> Characte
     """After any change in Body: he may have died, come back to life, or be whole for the first time."""
     score = body(sheet, him)
     if score <= 0 and not him.dead:
-        him = close_stretch(rules, sheet, him, now)
+        him = close_stretch(rules, him, stretch_total(rules, sheet, him, now), now)
         untested = tuple(Wound(wound.left, wound.heals_from) for wound in him.wounds)
         return him._replace(wounds=untested, dead=True, died=True, since=now)
     if score > 0 and him.dead:
@@ -60,9 +60,7 @@ def day_counts(rules: Rules, sheet: Sheet, him: Character, day: int) -> bool:
 
 
 def end_day(rules: Rules, sheet: Sheet, him: Character, day: int) -> Character:
-    """He gains or loses the change in the running total, rounded down."""
-    if not day_counts(rules, sheet, him, day):
-        return him
+    """After a day that counts, he gains or loses the change in the running total, rounded down."""
     points, fraction = divmod(him.fraction + days_of(sheet, day).rate, sheet.parts)
     if points < 0:
         wounds = (*him.wounds[:-1], Wound(him.wounds[-1].left - points))

@@ -28,12 +28,12 @@ def _earned(hours: Hours, start: int, stop: int) -> Number:
 
 def stretch_total(rules: Rules, sheet: Sheet, him: Character, now: int) -> Number:
     """What the whole hours that he has lived since the last credit add up to."""
-    return 0 if him.dead else sum(_earned(hours, him.resting_from, now // rules.hour) for hours in sheet.hours)
+    return sum(_earned(hours, him.resting_from, now // rules.hour) for hours in sheet.hours)
 
 
-def close_stretch(rules: Rules, sheet: Sheet, him: Character, now: int) -> Character:
-    """The sum is rounded down once. Any surplus is lost."""
-    points = min(math.floor(stretch_total(rules, sheet, him, now)), him.fatigue + him.magic)
+def close_stretch(rules: Rules, him: Character, total: Number, now: int) -> Character:
+    """The total is rounded down once. Any surplus is lost."""
+    points = min(math.floor(total), him.fatigue + him.magic)
     to_magic = min(points, him.magic) if rules.magic_repaid_first else max(0, points - him.fatigue)
     return him._replace(
         fatigue=him.fatigue - points + to_magic,

@@ -110,11 +110,3 @@ class Character(NamedTuple):
     revived: bool = False
     infected: bool = False
     whole_at: int | None = None
-
-
-class Tables(NamedTuple):
-    """Everything that the engines read. Body is noted at the end of each of `noted_days`."""
-
-    rules: Rules
-    sheets: Sequence[Sheet]
-    noted_days: Sequence[int]

@@ -6,7 +6,8 @@ from sim.dice.durations import DAY, HOUR, Clock, Duration
 from sim.dice.notation import fixed
 from sim.dice.rolls import Faces, faces_of
 from sim.errors import Fault, Faults, ScenarioError
-from sim.exile.rules.state import Dose, Injury, Rules, Sheet, Tables
+from sim.exile.rules.state import Dose, Injury, Rules, Sheet
+from sim.exile.rules.steps import Tables, course
 from sim.exile.rules.wounds import OPEN
 from sim.exile.scenario.columns import BODY_ON, COLUMNS, METRICS, NOTED_DAYS
 from sim.exile.scenario.file import ExileFile
@@ -65,7 +66,8 @@ def prepare(file: ExileFile) -> Plan:
     bleed = rules.death.bleed if rules.death.bleed.denominator > 1 else int(rules.death.bleed)
     shared = Rules(hour, day, test, clears, bleed, rules.magic.repaid_first, rules.magic.tends_wounds, list(faces))
     last = max(sheet.last_day for sheet in sheets)
-    return _plan(file, clock, Tables(shared, sheets, [noted for noted in NOTED_DAYS if noted <= last]))
+    courses = [course(shared, sheet) for sheet in sheets]
+    return _plan(file, clock, Tables(shared, courses, [noted for noted in NOTED_DAYS if noted <= last]))
 
 
 def _plan(file: ExileFile, clock: Clock, tables: Tables) -> Plan:

@@ -71,7 +71,7 @@ def days_of(key: str, who: Character, rules: Rules, clock: Clock) -> tuple[list[
 
 
 def days_to_settle(sheet: Sheet, most_damage: int) -> float:
-    """Roughly how many days pass before he is whole or dead, for estimates of work."""
+    """Roughly how many days pass before he is whole or dead, for sizing batches of trials."""
     busy, left, start = 0.0, float(min(most_damage, sheet.body)), 0
     for days in sheet.days:
         length, gain, start = days.stop - start, days.rate / sheet.parts, days.stop
