@@ -3,6 +3,8 @@
 import math
 import sys
 import time
+from collections.abc import Callable
+from contextvars import ContextVar
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,9 @@ if TYPE_CHECKING:
 
 _PATIENCE = 1.5
 _REFRESH = 0.1
+
+watcher: ContextVar[Callable[[str, float, float], None] | None] = ContextVar("watcher", default=None)
+"""Is told each bar's label, work done and total, as the workbench is. It stops the work by raising."""
 
 
 class Bar:
@@ -25,6 +30,8 @@ class Bar:
     def advance(self, amount: float = 0) -> None:
         """Note work done. With no amount, only show that the work goes on."""
         self.done += amount
+        if watch := watcher.get():
+            watch(self.label, self.done, self.total)
         if time.monotonic() < self.due:
             return
         if not self.shown:
