@@ -6,14 +6,12 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+import reference
 
 import sim
-from sim import limits
-from sim.scenario.data import leaves
 from sim.scenario.files import rulesets
 
 DOCS = Path(__file__).parent.parent / "docs"
-SCHEMA = sim.schema()
 ADND, EXILE = (tomllib.loads(rulesets()[name].read_text("utf-8"))["rules"] for name in ("fighters-handbook", "exile"))
 
 
@@ -25,14 +23,6 @@ def table(page, heading, number=0):
     return [[cell.strip() for cell in row.strip("|").split("|")] for row in (header, *rows)]
 
 
-def defaults(heading):
-    """Each key of a table of the reference, with its default if that is written as TOML and not in words."""
-    return {
-        key.strip("`"): tomllib.loads(f"value = {default.strip('`')}")["value"] if default[0] == "`" else default
-        for key, default, _ in table("scenarios.md", heading)[1:]
-    }
-
-
 def words_of(node):
     """Every key in a schema, and every word from a fixed list."""
     if isinstance(node, dict):
@@ -42,76 +32,31 @@ def words_of(node):
         yield from words_of(inner)
 
 
-def test_every_key_and_every_choice_is_on_the_page():
-    prose = re.sub(r"(?s)```.*?```", "", (DOCS / "scenarios.md").read_text(encoding="utf-8"))
+@pytest.mark.parametrize(("ruleset", "page"), [("fighters-handbook", "adnd"), ("exile", "exile")])
+def test_every_key_and_every_choice_is_on_the_games_page_or_the_shared_one(ruleset, page):
+    text = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("scenarios.md", f"scenarios-{page}.md"))
+    prose = re.sub(r"(?s)```.*?```", "", text)
     mentioned = {part.strip('"') for code in re.findall(r"`([^`]+)`", prose) for part in code.split(".")}
-    wanted = set(words_of(SCHEMA))
-    assert {"after_failed_shock", "lacking", "ten-point must"} <= wanted
+    wanted = set(words_of(sim.schema(ruleset)))
+    assert wanted & {"ten-point must", "lacking"}
     assert wanted - mentioned == set()
 
 
-@pytest.mark.parametrize(
-    ("heading", "model", "own_key"),
-    [
-        ("Fighters", "Sheet", "hp"),
-        ("Healing", "Healing", "with"),
-        ("The bout", "Bout", "rounds"),
-        ("Charts", "ChartRow", "roll"),
-        ("Characters", "Character", "body"),
-        ("Wounds", "Wound", "tended"),
-        ("Hours", "Hours", "do"),
-        ("Days", "Days", "do"),
-        ("Healing magic", "Healing", "restores"),
-    ],
-)
-def test_a_table_of_keys_has_the_real_keys_and_defaults(heading, model, own_key):
-    (part,) = (
-        part for name, part in SCHEMA["$defs"].items() if name.endswith(f".{model}") and own_key in part["properties"]
-    )
-    listed = defaults(heading)
-    assert set(listed) == set(part["properties"])
-    assert {key for key, default in listed.items() if default == "required"} == set(part.get("required", ()))
-    for key, described in part["properties"].items():
-        default = described.get("default", described.get("anyOf", [{}])[0].get("default"))
-        assert default is None or listed[key] == default, key
+@pytest.mark.parametrize("page", ["scenarios.md", "scenarios-adnd.md", "scenarios-exile.md"])
+def test_the_tables_of_keys_and_limits_are_those_of_the_code(page):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    assert reference.TABLE.search(text)
+    assert text == reference.rewritten(text), "Run: python tests/reference.py"
 
 
 @pytest.mark.parametrize(
-    ("heading", "rules", "elsewhere"),
-    [("AD&D rules", ADND, ("remedies", "charts", "tables")), ("In eXile rules", EXILE, ("fatigue",))],
-    ids=["adnd", "exile"],
+    ("right", "wrong"),
+    [("`10` | 1 to 25", "`11` | 1 to 25"), ("1 to 25", "1 to 18"), ('`"held"`', '`"tied"`'), ("| 1 MB |", "| 2 MB |")],
 )
-def test_the_rules_have_the_defaults_of_the_ruleset(heading, rules, elsewhere):
-    assert defaults(heading) == {".".join(keys): value for keys, value in leaves(rules) if keys[0] not in elsewhere}
-
-
-def test_the_limits():
-    named = {
-        "Size of": limits.FILE_BYTES / 2**20,
-        "Rules files": limits.RULES_FILES,
-        "nested": limits.NESTING,
-        "Characters": limits.TEXT,
-        "Hit points": limits.HIT_POINTS,
-        "Dice in one value$": limits.DICE,
-        "keep some": limits.KEPT_DICE,
-        "Sides": limits.SIDES,
-        "totals of one": limits.OUTCOMES,
-        "totals of all": limits.ALL_OUTCOMES,
-        "Entries": limits.ENTRIES,
-        "roster": limits.ROSTER,
-        "Attacks": limits.ATTACKS,
-        "Rounds": limits.ROUNDS,
-        "duration": limits.YEARS,
-        "Combinations": limits.COMBINATIONS,
-        "Rows kept": limits.ROWS_KEPT,
-        "Trials": limits.TRIALS,
-        "sweep": limits.SWEEP_POINTS,
-        "exact odds": limits.EXACT_SECONDS,
-    }
-    rows = table("scenarios.md", "Limits")[1:]
-    assert len(rows) == len(named) == sum(name.isupper() for name in vars(limits))
-    for words, limit in named.items():
-        assert [int(size.split()[0].replace(",", "")) for what, size in rows if re.search(words, what)] == [limit]
+def test_a_table_that_has_drifted_is_put_right(right, wrong):
+    text = "".join(page.read_text(encoding="utf-8") for page in reference.PAGES if page.name.startswith("scenarios"))
+    assert right in text
+    assert reference.rewritten(text.replace(right, wrong, 1)) == text
 
 
 @pytest.mark.parametrize(
