@@ -1,5 +1,6 @@
 """The one batch runner: runs, searches and studies all play their trials through a `Method`."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -12,9 +13,13 @@ from sim.engines.budget import read_budget
 from sim.engines.distributions import add_to
 from sim.engines.pool import spread_out
 from sim.engines.progress import Bar
-from sim.engines.sampling import batches, choose_engine, choose_seed, choose_trials
+from sim.engines.sampling import choose_engine, choose_seed, choose_trials
 from sim.errors import ScenarioError, located
 from sim.scenario.scenario import Scenario
+
+_KERNEL_SPEEDUP = 200  # over SimPy, at the least
+_BATCH_ROWS = 2**17
+_BATCH_SECONDS = 0.3  # so that Ctrl-C is answered soon
 
 
 class Task(NamedTuple):
@@ -23,6 +28,33 @@ class Task(NamedTuple):
     job: Callable[[str, int, range], Any]
     scenarios: Sequence[Scenario]
     tag: Any = None
+
+
+class _Batches:
+    """A task's trials in runs that are short in time and small in memory. No result depends on where they are cut.
+
+    Compiled runs start at a size that is safe if every trial is as long as can be, and grow as they prove quick.
+    """
+
+    def __init__(self, task: Task, engine: str, trials: range) -> None:
+        plans = [scenario.plan for scenario in task.scenarios]
+        cost = sum(plan.worst_cost / _KERNEL_SPEEDUP if engine == "compiled" else plan.cost for plan in plans)
+        self.task, self.left, self.size = task, trials, max(1, int(_BATCH_SECONDS / cost))
+        self.most = _BATCH_ROWS // max(2, *(len(plan.fighters) for plan in plans))
+
+    def __iter__(self) -> Iterator[range]:
+        while batch := self.left[: min(self.size, self.most)]:
+            self.left = self.left[len(batch) :]
+            yield batch
+
+    def took(self, batch: range, seconds: float) -> None:
+        """Learn from a batch that is done."""
+        self.size = max(self.size, int(len(batch) * min(64, _BATCH_SECONDS / (seconds or 1e-9))))
+
+
+def _timed(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return job(*arguments), time.perf_counter() - start
 
 
 @dataclass(frozen=True)
@@ -58,14 +90,17 @@ class Method:
         first, total = next(tasks), count * len(trials)
         engine = choose_engine(first.scenarios[0], total * len(first.scenarios), self.engine)
         jobs = (
-            ((task, batch), partial(task.job, engine, self.seed or 0, batch))
-            for task in chain([first], tasks)
-            for batch in batches([scenario.plan for scenario in task.scenarios], engine, trials)
+            ((batches, batch), partial(_timed, batches.task.job, engine, self.seed or 0, batch))
+            for batches in (_Batches(task, engine, trials) for task in chain([first], tasks))
+            for batch in batches
         )
         seconds = total * sum(scenario.plan.cost for scenario in first.scenarios)
         with bar or Bar("Playing", total, self.progress) as shown:
-            for (task, batch), answer in spread_out(jobs, engine, seconds, self.workers, self.executor, shown):
-                yield task, batch, answer
+            done = spread_out(jobs, engine, seconds, self.workers, self.executor, shown)
+            for (batches, batch), (answer, took) in done:
+                if engine == "compiled":
+                    batches.took(batch, took)
+                yield batches.task, batch, answer
                 shown.advance(len(batch))
 
     def totals(

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
@@ -17,10 +17,6 @@ from sim.scenario.columns import Arrays
 from sim.scenario.family import Plan, Rows
 from sim.scenario.scenario import Scenario
 from sim.text import read_word
-
-_KERNEL_SPEEDUP = 200  # over SimPy, at the least
-_BATCH_ROWS = 2**17
-_BATCH_SECONDS = 0.3  # so that Ctrl-C is answered soon
 
 
 def choose_seed(seed: int | None) -> int:
@@ -59,14 +55,6 @@ def _has_numba() -> bool:
         logging.getLogger("sim").warning(note, str(error).partition("\n")[0])
         return False
     return True
-
-
-def batches(plans: Sequence[Plan], engine: str, trials: range) -> Iterator[range]:
-    """The trials in runs that are short in time and small in memory. A run plays each of the plans in turn."""
-    cost = sum(each.worst_cost / _KERNEL_SPEEDUP if engine == "compiled" else each.cost for each in plans)
-    fighters = max(2, *(len(each.fighters) for each in plans))
-    size = max(1, min(2 * _BATCH_ROWS // fighters, int(_BATCH_SECONDS / cost)))
-    return (trials[start : start + size] for start in range(0, len(trials), size))
 
 
 def blank(plan: Plan, trials: int) -> Arrays:
