@@ -8,6 +8,7 @@ import pytest
 
 import sim
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 VARY = {"fighters.Cassius.con": [9, 14]}
 
@@ -17,10 +18,13 @@ def client(monkeypatch):
     """A scheduler and one worker, on threads of this process."""
     monkeypatch.setattr("sim.limits.CLUSTER_SECONDS", 2)
     how = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **how) as cluster:
-        with distributed.Client(cluster.scheduler_address, set_as_default=False) as own:
-            own.local = cluster
-            yield own
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **how) as cluster,
+        distributed.Client(cluster.scheduler_address, set_as_default=False) as own,
+    ):
+        own.local = cluster
+        yield own
 
 
 def sweep(client, trials=50):
@@ -33,8 +37,9 @@ def sweep_while(client, mishap):
     def once_at_work():
         for _ in range(3_000):
             if client.local.scheduler.tasks:
-                return client.local.sync(mishap)
+                break
             time.sleep(0.01)
+        client.local.sync(mishap)
 
     with ThreadPoolExecutor(1) as beside:
         beside.submit(once_at_work)

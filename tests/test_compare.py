@@ -1,5 +1,6 @@
 """Variants against a baseline, and the interval of the paired difference."""
 
+import json
 import math
 
 import numpy as np
@@ -56,6 +57,37 @@ def test_paired_intervals_cover_the_exact_difference():
     ).mean()
     assert (covered >= 0.90).all(), covered
     assert (covered[["win", "wake_mean", "wake <= 10 minutes"]] <= 0.99).all(), covered
+
+
+@pytest.mark.parametrize("trials", [60, 300])
+def test_intervals_cover_a_difference_that_few_trials_show(trials):
+    """A point of Constitution changes about 1 trial in 130. Of 100 seeds, a true 95% falls under 88 once in 700."""
+    bout, names = sim.load("title-fight"), ["wake_mean", "wake_p90"]
+    changes = {"other": bout.replace({"fighters.Cassius.con": 15})}
+    exact = sim.compare(bout, changes, metrics=names, exact=True).loc[("other", "Cassius"), "difference"]
+    covered = pd.DataFrame(
+        (rows["difference_low"] <= exact) & (exact <= rows["difference_high"])
+        for seed in range(100)
+        for rows in [sim.compare(bout, changes, trials, seed, metrics=names, engine="compiled").loc["other", "Cassius"]]
+    ).mean()
+    assert (covered >= 0.88).all(), covered
+
+
+def test_curves_are_numbers_that_come_back_from_parquet_and_strict_json(tmp_path):
+    table = sim.compare("wounded-march", ["never-dressed"], exact=True)
+    json.dumps(table.attrs, allow_nan=False)
+    table.to_parquet(tmp_path / "saved.parquet")
+    saved = pd.read_parquet(tmp_path / "saved.parquet")
+    (curves,) = saved.attrs["sim"]["curves"].values()
+    assert curves["never-dressed"] == [[], [], pytest.approx(1)]
+    lines = [[line.get_xydata().tolist() for line in sim.plot(own).figure.axes[-1].lines] for own in (table, saved)]
+    assert lines[0] == lines[1] != []
+
+
+def test_variants_in_which_nobody_is_unconscious_are_drawn_and_reported():
+    scenario = {"fighters": {"A": {"hp": 20, "wounds": 3}}, "variants": {"tough": {"fighters.A.hp": 30}}}
+    assert "None of these figures applies" in sim.plot(sim.compare(scenario, exact=True)).texts[0].get_text()
+    assert "tough, against the baseline" in sim.report(scenario, trials=20, seed=1)
 
 
 def test_a_change_that_does_nothing_is_said_to_be_within_noise():

@@ -1,5 +1,6 @@
 """The options that several commands share, and how their values are read."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -121,6 +122,7 @@ def on_cluster(address: str | None) -> Iterator[Executor | None]:
         from distributed import Client
     except ImportError:
         raise missing_extra("cluster", "--cluster") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks of what we say in one line
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

@@ -73,8 +73,8 @@ def counted(column: Column, values: NDArray[Any]) -> Distribution:
         distinct = np.arange(len(column.words) or 2)
         counts = np.array([np.count_nonzero(values == code) for code in distinct.tolist()])
     else:
-        ordered = values[values == values] if values.dtype.kind == "f" else values.copy()
-        ordered.sort()
+        ordered = np.sort(values)
+        ordered = ordered[: ordered.searchsorted(np.nan)] if values.dtype.kind == "f" else ordered  # NaN sorts last
         starts = np.flatnonzero(np.concatenate(([len(ordered) > 0], ordered[1:] != ordered[:-1])))
         distinct, counts = ordered[starts], np.diff(starts, append=len(ordered))
     return Distribution(distinct[counts > 0].astype(float), counts[counts > 0].astype(float))

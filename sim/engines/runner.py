@@ -18,7 +18,7 @@ from sim.errors import ScenarioError, located
 from sim.scenario.scenario import Scenario
 
 _KERNEL_SPEEDUP = 200  # over SimPy, at the least
-_BATCH_ROWS = 2**17
+_BATCH_ROWS = 2**18
 _BATCH_SECONDS = 0.3  # so that Ctrl-C is answered soon
 
 

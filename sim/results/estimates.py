@@ -1,8 +1,9 @@
 """The numbers of a result, which its page and its pictures are built from."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+import numpy as np
 import pandas as pd
 
 from sim.dice.durations import Clock
@@ -12,6 +13,11 @@ from sim.results.frames import values_index
 from sim.results.intervals import Estimate, estimate
 from sim.scenario.columns import Metric
 from sim.scenario.scenario import Scenario
+
+
+@lru_cache(16)  # making one takes longer than all the rest of an exact summary
+def _index(fighters: tuple[str, ...], metrics: tuple[str, ...]) -> pd.MultiIndex:
+    return pd.MultiIndex.from_product([list(fighters), list(metrics)], names=["fighter", "metric"])
 
 
 class Estimates:
@@ -53,8 +59,7 @@ class Estimates:
         """Every metric by (fighter, metric): its `value`, and the `low` and `high` ends of its 95% interval."""
         metrics, fighters = self.scenario.plan.metrics, self.scenario.fighters
         rows = [self.estimate(metric, fighter) for fighter in fighters for metric in metrics.values()]
-        index = pd.MultiIndex.from_product([list(fighters), list(metrics)], names=["fighter", "metric"])
-        return pd.DataFrame(rows, index=index)
+        return pd.DataFrame(np.array(rows, float), _index(fighters, tuple(metrics)).copy(), list(Estimate._fields))
 
     def distribution(self, column: str, fighter: str | None = None) -> "pd.Series[float]":
         """The probability of each value of a column, among the rows where it applies."""

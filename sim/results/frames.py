@@ -10,18 +10,17 @@ from sim.scenario.columns import Arrays, Column
 from sim.scenario.family import Plan
 
 
-def trials_frame(plan: Plan, first: int, arrays: Arrays) -> pd.DataFrame:
-    """A row for each trial and fighter. The arrays are wrapped, not copied."""
-    fighters = len(plan.fighters)
-    rows = len(next(iter(arrays.values())))
-    stop = first * fighters + rows
-    numbers = np.arange(first * fighters, stop, dtype=np.int32 if stop < 2**31 else np.int64)
-    numbers //= fighters
-    places = np.frombuffer(bytearray(range(fighters)) * (rows // fighters), np.int8)  # ten times as quick as np.tile
-    table: dict[str, Any] = {
-        "trial": numbers.astype(np.int32, copy=False) if stop // fighters < 2**31 else numbers,
-        "fighter": pd.Categorical.from_codes(places, pd.Index(plan.fighters), validate=False),
-    }
+def labels(fighters: int, trials: range) -> dict[str, NDArray[Any]]:
+    """The trial's number and the fighter's place, for each row."""
+    numbers = np.arange(trials.start, trials.stop, dtype=np.int32 if trials.stop < 2**31 else np.int64)
+    places = np.frombuffer(bytearray(range(fighters)) * len(trials), np.int8)  # much quicker than np.tile
+    return {"trial": np.column_stack([numbers] * fighters).ravel(), "fighter": places}
+
+
+def trials_frame(plan: Plan, arrays: Arrays) -> pd.DataFrame:
+    """A row for each trial and fighter, from the columns and their `labels`. The arrays are wrapped, not copied."""
+    fighter = pd.Categorical.from_codes(arrays["fighter"], pd.Index(plan.fighters), validate=False)
+    table: dict[str, Any] = {"trial": arrays["trial"], "fighter": fighter}
     table |= {name: _typed(column, arrays[name]) for name, column in plan.columns.items() if column.listed}
     return pd.DataFrame(table, copy=False)
 

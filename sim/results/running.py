@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from sim import limits
@@ -14,7 +15,7 @@ from sim.engines.progress import Bar
 from sim.engines.runner import Method, Task
 from sim.engines.sampling import blank, choose_engine, count, play
 from sim.errors import ScenarioError, located
-from sim.results.frames import trials_frame
+from sim.results.frames import labels, trials_frame
 from sim.results.intervals import estimate
 from sim.results.result import Result
 from sim.results.wording import percent
@@ -55,7 +56,7 @@ def run(
         return _run_until(scenario, method, most, precision)
     if keep or (keep is None and most * len(plan.fighters) <= _KEPT_UNASKED):
         arrays = _kept(scenario, method)
-        table = partial(trials_frame, plan, 0, arrays)
+        table = partial(trials_frame, plan, arrays)
         return Result(scenario, method.engine, partial(_counted, plan, arrays), method.seed, most, table)
     return _streamed(scenario, method, _counts(scenario, method))
 
@@ -93,20 +94,26 @@ def _kept(scenario: Scenario, method: Method) -> Arrays:
             f"a table of {trials * fighters:,} rows (trials × fighters) is past the limit of {limits.ROWS_KEPT:,}. "
             "Play fewer trials, or ask only for summaries, which have no limit."
         )
-    arrays = blank(scenario.plan, trials)
+    columns = blank(scenario.plan, trials)
+    table = {**columns, "trial": np.empty(trials * fighters, np.int32), "fighter": np.empty(trials * fighters, np.int8)}
 
-    def rows(batch: range) -> Arrays:
+    def rows(arrays: Arrays, batch: range) -> Arrays:
         return {name: array[batch.start * fighters : batch.stop * fighters] for name, array in arrays.items()}
 
-    def in_place(engine: str, seed: int, batch: range) -> Arrays:
-        play(scenario, engine, seed, batch, rows(batch))
-        return {}
+    def keep(batch: range, played: Arrays) -> None:
+        own = rows(table, batch)
+        for name, values in {**played, **labels(fighters, batch)}.items():
+            own[name][:] = values
 
-    job = in_place if method.engine == "compiled" else partial(play, scenario)  # only threads share the arrays
+    def in_place(engine: str, seed: int, batch: range) -> None:
+        play(scenario, engine, seed, batch, rows(columns, batch))
+        keep(batch, {})
+
+    job = in_place if method.engine == "compiled" else partial(play, scenario)  # only threads share the table
     for _, batch, played in method.play([Task(job, [scenario])]):
-        for name, values in played.items():
-            rows(batch)[name][:] = values
-    return arrays
+        if played:
+            keep(batch, played)
+    return table
 
 
 def _counted(plan: Plan, arrays: Arrays, place: int, name: str) -> Distribution:
@@ -125,7 +132,7 @@ def _streamed(scenario: Scenario, method: Method, counts: Counts, *notes: str) -
 
 
 def _replayed(scenario: Scenario, method: Method) -> pd.DataFrame:
-    return trials_frame(scenario.plan, 0, _kept(scenario, method))
+    return trials_frame(scenario.plan, _kept(scenario, method))
 
 
 def _run_until(scenario: Scenario, method: Method, most: int, precision: float | str) -> Result:

@@ -16,7 +16,7 @@ from sim.engines.progress import Bar
 from sim.engines.runner import Method, Task
 from sim.engines.sampling import blank, choose_seed, copy_rows, play
 from sim.errors import ScenarioError, located, shown
-from sim.results.frames import trials_frame
+from sim.results.frames import labels, trials_frame
 from sim.results.page import Block, Grid, Heading, Page, Shown
 from sim.results.running import ExactOdds
 from sim.results.style import GREY, MOST_LINES, Panel, draw, label, legend, pen, time_axis
@@ -145,7 +145,8 @@ def trace(
         raise ScenarioError("a fighter is named only with find, to say whose trial to look for.")
     plan = scenario.plan
     rows, events = scenario.family.tell(plan, seed, trial)
-    return Trace(scenario, seed, trial, trials_frame(plan, trial, copy_rows([rows], blank(plan, 1))), events)
+    arrays = {**copy_rows([rows], blank(plan, 1)), **labels(len(rows), range(trial, trial + 1))}
+    return Trace(scenario, seed, trial, trials_frame(plan, arrays), events)
 
 
 def _first(scenario: Scenario, seed: int, start: int, question: str, fighter: str | None) -> int:
