@@ -42,6 +42,7 @@ def test_exact_odds_match(case):
 def test_simpy_samples_match(case):
     result = sim.run(case, trials=1_500, seed=1, engine="simpy", workers=1)
     for fighter, column, expected in known_odds(case):
+        assert result.spread(column, fighter).total
         assert_sampled(result, column, fighter, expected)
 
 

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 import sim
+from sim.engines.budget import BudgetError
 
 TRIALS = 400
 
@@ -215,8 +216,9 @@ def test_samples_agree_with_exact_odds(keys):
     """Every point of every column's cumulative distribution, with a false alarm under 1 in 10^8 for each."""
     played = scenario(**keys)
     try:
-        exact = sim.odds(played)
-    except sim.ScenarioError:
+        exact = sim.odds(played, budget=0.1)
+        exact.summary()
+    except BudgetError:
         assume(False)
     sampled = sim.run(played, trials=TRIALS, seed=1, workers=1)
     for column in played.plan.columns:

@@ -89,8 +89,9 @@ def sampled():
 @seeded(200)
 @given(QUESTIONS | SCALARS)
 def test_questions(question):
+    result = sampled()
     with suppress(sim.ScenarioError):
-        chance = sampled().chance(question, "Cassius")
+        chance = result.chance(question, "Cassius")
         assert 0 <= chance <= 1 or math.isnan(chance)
 
 

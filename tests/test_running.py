@@ -14,7 +14,18 @@ def rows(trials, trial):
 @pytest.mark.parametrize("workers", [2, 5])
 def test_any_number_of_threads_gives_the_same_table(workers):
     alone, pool = (sim.run("prizefight", 300_001, seed=3, engine="compiled", workers=n) for n in (1, workers))
-    assert_frame_equal(pool.trials, alone.trials, check_exact=True)
+    assert pool.trials.equals(alone.trials)
+
+
+def test_batches_that_grow_play_each_trial_once():
+    """With no limit on rounds, the first batches are small."""
+    scenario = sim.load("title-fight").replace({"bout.rounds": None})
+    trials = sim.run(scenario, 200_001, seed=3, engine="compiled", workers=2).trials
+    assert (trials.trial == trials.index // 2).all()
+    for trial in (0, 1_999, 77_777, 200_000):
+        assert_frame_equal(sim.trace(scenario, seed=3, trial=trial).trials, rows(trials, trial))
+    streamed = sim.run(scenario, 200_001, seed=3, engine="compiled", keep=False)
+    assert odds_of(streamed, "bout_rounds") == trials.bout_rounds.value_counts(normalize=True).to_dict()
 
 
 def test_simpy_on_several_processes_gives_the_same_table(monkeypatch):
@@ -84,7 +95,7 @@ def test_find_does_not_call_the_rare_impossible():
 def test_a_streamed_run_has_the_summary_of_a_kept_one(name, engine, trials):
     kept, streamed = (sim.run(name, trials, seed=2, engine=engine, keep=keep) for keep in (True, False))
     assert_frame_equal(streamed.summary(), kept.summary(), check_exact=True)
-    assert_frame_equal(streamed.trials, kept.trials)
+    assert streamed.trials.equals(kept.trials)
     for fighter, own in kept.trials.groupby("fighter", observed=True):
         for column in columns_of(kept.scenario):
             shares = own[column].value_counts(normalize=True)

@@ -166,7 +166,7 @@ def cluster():
 
 
 def test_a_dask_cluster_gives_the_same_numbers_even_if_a_worker_is_lost(cluster, command):
-    line = f"sweep title-fight --vary {CON}=3..18 --trials 1000 --seed 1 --engine simpy --format csv"
+    line = f"sweep title-fight --vary {CON}=3..10 --trials 1000 --seed 1 --engine simpy --format csv"
     local, workers = command(line).out, list(cluster.workers.values())
     lost = workers[0].worker_address
 

@@ -39,7 +39,7 @@ def test_simpy_plays_with_one_note(error, line, command, tmp_path):
         ("darwin", "arm64", "3.14", True),
         ("darwin", "x86_64", "3.13", True),
         ("darwin", "x86_64", "3.14", False),
-        ("win32", "ARM64", "3.13", False),
+        ("win32", "ARM64", "3.15", False),
         ("win32", "ARM64", "3.14", True),
         ("linux", "armv7l", "3.11", False),
         ("linux", "x86_64", "3.16", False),
