@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-__version__ = "1.0.0"
+from sim.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from sim.api import *  # noqa: F403

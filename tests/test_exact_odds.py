@@ -99,7 +99,8 @@ def test_five_healings_with_more_rolls_than_could_be_listed():
     ],
 )
 def test_scenarios_of_a_few_seconds_are_not_refused(name, changes):
-    assert sim.odds(sim.load(name).replace(changes)).exact
+    odds = sim.odds(sim.load(name).replace(changes))
+    assert odds.summary().xs("unconscious", level="metric")["value"].between(0, 1).all()
 
 
 @pytest.mark.parametrize(

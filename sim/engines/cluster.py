@@ -6,8 +6,9 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from typing import Any
 
-from sim import __version__, limits
+from sim import limits
 from sim.errors import ScenarioError
+from sim.version import __version__
 
 
 @contextmanager

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim import __version__
 from sim.engines.sampling import choose_seed
 from sim.results.d100 import d100_blocks
 from sim.results.export import check_output, whole_file
@@ -24,6 +23,7 @@ from sim.studies.compare import compare
 from sim.studies.listing import rules_in_force, setting
 from sim.studies.plot import plot
 from sim.studies.show import show
+from sim.version import __version__
 
 
 class _Part(NamedTuple):
