@@ -4,10 +4,19 @@ import difflib
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 MOST_SHOWN = 50
+
+
+class Kind(Enum):
+    """The faults that code needs to tell from the rest."""
+
+    UNKNOWN_KEY = auto()
+    UNKNOWN_FIGHTER = auto()
+    NO_SUCH_SCENARIO = auto()
 
 
 @dataclass(frozen=True)
@@ -17,6 +26,7 @@ class Fault:
     cause: str
     key: str = ""
     file: str = ""
+    kind: Kind | None = None
 
     def __str__(self) -> str:
         line = ": ".join(part for part in (self.file, self.key, self.cause) if part)
@@ -38,7 +48,7 @@ class ScenarioError(ValueError):
 
     def placed(self, key: str = "", file: str = "") -> list[Fault]:
         """The faults, with a key and a file for those that lack one."""
-        return [Fault(fault.cause, fault.key or key, fault.file or file) for fault in self.faults]
+        return [replace(fault, key=fault.key or key, file=fault.file or file) for fault in self.faults]
 
 
 class Faults(list[Fault]):

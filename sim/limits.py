@@ -1,6 +1,8 @@
 """The largest inputs that are accepted. Each is checked before anything large is built."""
 
 FILE_BYTES = 2**20
+WORKBOOK_BYTES = 10 * 2**20
+WORKBOOK_ROWS = 2**20 - 1
 RULES_FILES = 10
 NESTING = 16
 HIT_POINTS = 10_000

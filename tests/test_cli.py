@@ -68,7 +68,7 @@ def test_out_writes_the_trials(command, name, read):
     assert [path.name for path in Path().iterdir()] == [name]
 
 
-@pytest.mark.parametrize("path", ["--out nowhere/t.csv", "--out t.xlsx", "--plot folder.png", "--plot t.bmp"])
+@pytest.mark.parametrize("path", ["--out nowhere/t.csv", "--out t.xls", "--plot folder.png", "--plot t.bmp"])
 def test_a_bad_path_is_refused_before_the_run(command, monkeypatch, path):
     Path("folder.png").mkdir()
     monkeypatch.setattr("sim.api.run", lambda *_, **__: pytest.fail("it ran"))
@@ -125,7 +125,6 @@ def test_a_bad_scenario_gives_every_fault_and_status_2(command):
         ("tune rematch --vary fighters.Cassius.con=3..4 --target 50%", "name the metric"),
         ("tune rematch --vary fighters.Cassius.con=3..4 --target dead=0 --limit dead", "--limit"),
         ("roster title-fight none.csv", "no such file"),
-        ("roster title-fight none.csv --set fighters.*.hp=3", "replaces the scenario's fighters"),
         ("report rematch --out report.pdf", ".html"),
         ("explore remach", 'Did you mean "rematch"'),
     ],

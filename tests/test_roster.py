@@ -78,7 +78,7 @@ def test_without_a_bout_each_takes_the_first_fighters_place(standings):
         ("name,hp,con\nA,9,10\nB,9,99\n", r"^roster.csv: line 3, con: \"?99"),
         (
             "name,hp,constitution\nA,9,10\nB,9,9\n",
-            r'^roster.csv: line 2, constitution: unknown key. Did you mean "con"\?$',
+            r'^roster.csv: line 2, constitution: unknown key. Did you mean "con"\? [^\n]*#.$',
         ),
         ("name,hp\nA,9\nB,\n", "line 3, hp: this key is required"),
         ("name,hp\nA,9\na,9\n", "also on line 2"),

@@ -12,6 +12,7 @@ from sim import __version__
 from sim.cli import files, report, studies
 from sim.cli.run import COMMANDS
 from sim.errors import ScenarioError
+from sim.scenario.files import inputs_guarded
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
@@ -53,7 +54,8 @@ def run(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(arguments, prog_name="sim", windows_expand_args=False)
+        with inputs_guarded():
+            app(arguments, prog_name="sim", windows_expand_args=False)
     except ScenarioError as error:
         print(error, file=sys.stderr)
         raise SystemExit(_BAD_INPUT) from None

@@ -1,6 +1,7 @@
 """`sim check`, `sim list`, `sim new` and `sim schema`: help with writing scenarios."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -54,7 +55,7 @@ def list_(
         title, header, rows = "Bundled scenarios", ["name", "title"], [*map(list, sim.scenarios().items())]
         hint = f"Try sim run NAME. The built-in rulesets are {', '.join(rulesets())}."
     else:
-        loaded = sim.load(scenario)
+        loaded = o.opened(scenario, None, None)
         title, header, plan = loaded.title, ["kind", "name", "meaning"], loaded.plan
         rows = [["metric", name, metric.label] for name, metric in plan.metrics.items()]
         columns = (column for column in plan.columns.values() if column.listed)
@@ -88,11 +89,11 @@ def new(
         sys.stdout.write(text)
         return
     file = file if file.suffix else Path(f"{file}.toml")
-    check_output(file, (".toml",))
-    if file.exists():
+    if os.path.isfile(file):  # noqa: PTH113 (never raises, where the Path method can)
         raise ScenarioError(
             Fault("this file is already there, and was left alone. Choose another name.", file=str(file))
         )
+    check_output(file, (".toml",))
     with whole_file(file) as scratch:
         scratch.write_text(text, encoding="utf-8")
     print(f"Wrote {file}. Edit it, and then try: sim run {file}", file=sys.stderr)

@@ -1,9 +1,11 @@
 """The options that several commands share, and how their values are read."""
 
 import logging
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,8 +16,13 @@ import sim
 from sim import limits
 from sim.dice.numbers import read_whole
 from sim.errors import Faults, ScenarioError, located, shown
+from sim.scenario.data import get
+from sim.scenario.files import Folder, decode, parse_toml
+from sim.scenario.loading import read_draft
+from sim.scenario.paths import spelt, variant_paths
+from sim.scenario.scenario import Draft
 from sim.studies.typed import read_typed, split
-from sim.text import fold, read_word
+from sim.text import read_word
 
 _CONNECT_SECONDS = 10
 
@@ -37,7 +44,9 @@ def _whole(text: str) -> int:
     return int(digits + "0" * read_whole(int(zeros or 0), 0, 18))
 
 
-ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A TOML file, or a name from sim list.")]
+ScenarioName = Annotated[
+    str, Argument(metavar="SCENARIO", help="A TOML file, a name from sim list, or - for standard input.")
+]
 Trials = Annotated[
     int | None, Option(parser=_whole, metavar="N", help="How many times to play: 100,000, or 10,000 for In eXile.")
 ]
@@ -50,7 +59,7 @@ Removals = Annotated[list[str] | None, Option("--unset", metavar="PATH", help="R
 Variant = Annotated[str | None, Option(metavar="NAME", help="Start from one of the scenario's own variants.")]
 OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="What to print.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a picture: .png, .svg or .pdf.")]
-TableFile = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .csv, .parquet, .json or .md.")]
+TableFile = Annotated[Path | None, Option(metavar="FILE", help="Save the table: .xlsx, .csv, .parquet, .json or .md.")]
 Engine = Annotated[str, Option(metavar="auto|simpy|compiled", help="This changes the speed, and never the numbers.")]
 Workers = Annotated[int | None, Option(metavar="N", help="How many cores to use. All, if left out.")]
 Exact = Annotated[bool, Option("--exact", help="Work the odds out, with no sampling.")]
@@ -76,8 +85,8 @@ def pairs(texts: Sequence[str], option: str, example: str) -> dict[str, str]:
             path, *rest = split(text, "=")
             if not path.strip() or not "".join(rest).strip():
                 raise ScenarioError(f"cannot read {shown(text)}. Write a path and a value, as in {example}.")
-            if fold(path) in map(fold, found):
-                raise ScenarioError(f"{path.strip()} is given twice. Keep one.")
+            if twin := next((other for other in found if spelt(other) == spelt(path)), None):
+                raise ScenarioError(f"one value is given twice, as {twin} and as {path.strip()}. Keep one.")
             found[path.strip()] = "=".join(rest)
     faults.check()
     return found
@@ -91,18 +100,33 @@ def changes(texts: Sequence[str] | None, option: str = "--set") -> dict[str, Any
 
 def opened(name: str, sets: list[str] | None, unsets: list[str] | None, variant: str | None = None) -> "sim.Scenario":
     """The scenario, with the command line's changes."""
-    scenario = sim.load(name)
+    draft, was_sound = drafted(name, sets, unsets, variant)
+    scenario = draft.checked()
+    if not was_sound:  # the changes have mended it, unless the fault is in a variant
+        _ = scenario.variants
+    return scenario
+
+
+def drafted(name: str, sets: list[str] | None, unsets: list[str] | None, variant: str | None) -> tuple[Draft, bool]:
+    """The scenario and its changes, unchecked, and whether it is free of faults as it is written."""
+    if name == "-":
+        with located(file="standard input"):
+            data = parse_toml(decode(sys.stdin.buffer.read(limits.FILE_BYTES + 1)))
+        draft = Draft("standard input", data, Folder(Path.cwd()))
+    else:
+        draft = read_draft(name)
+    sound = False
+    with suppress(ScenarioError):
+        _, sound = draft.checked().variants, True
     if variant is not None:
-        with located("--variant", scenario.name):
-            variant = read_word(variant, scenario.variants, "a variant of this scenario")
-        title, scenario = scenario.title, scenario.variants[variant]
-        if scenario.title == title:
-            scenario = scenario.replace({"title": f"{title} (variant: {variant})"[: limits.TEXT]})
-    for path in unsets or ():
-        before, scenario = scenario, scenario.replace({path: None})
-        if scenario == before:
-            raise ScenarioError(f"--unset: the scenario does not set {shown(path)}, so there is nothing to remove.")
-    return scenario.replace(changes(sets)) if sets else scenario
+        with located("--variant", draft.name):
+            own = get(draft.data, "variants")
+            own = {key: each for key, each in own.items() if isinstance(each, dict)} if isinstance(own, dict) else {}
+            variant = read_word(variant, own, "a variant of this scenario")
+            paths = variant_paths(own[variant], draft.data)
+        title = f"{get(draft.data, 'title') or draft.name.removesuffix('.toml')} (variant: {variant})"
+        draft = replace(draft, variant={"variants": None, "title": title[: limits.TEXT], **paths})
+    return replace(draft, overrides=(*({path: None} for path in unsets or ()), changes(sets))), sound
 
 
 def missing_extra(extra: str, purpose: str) -> ScenarioError:

@@ -1,5 +1,6 @@
 """What a command prints, and the files that it saves."""
 
+import io
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,13 +9,14 @@ from pathlib import Path
 import pandas as pd
 from rich.console import Console
 
-from sim import __version__
+from sim import __version__, limits
 from sim.cli.options import Format
-from sim.results.export import check_output, flat, spreadsheet_safe, to_csv, to_json, whole_file
+from sim.errors import Fault, Faults, ScenarioError
+from sim.results.export import check_output, save_table, to_csv, to_json, whole_file
 from sim.results.page import Page
 from sim.results.style import picture
 
-TABLES = (".csv", ".parquet")
+TABLES = (".csv", ".xlsx", ".parquet")
 PAGES = (*TABLES, ".json", ".md")
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -64,25 +66,41 @@ class Saving:
             if path:
                 check_output(path, endings)
 
+    def check_rows(self, rows: int) -> None:
+        """Refuse a table that is too long for its file."""
+        if self.out and self.out.suffix.lower() == ".xlsx" and rows > limits.WORKBOOK_ROWS:
+            cause = f"{rows:,} rows are past a workbook's limit of {limits.WORKBOOK_ROWS:,}. Use .csv or .parquet."
+            raise ScenarioError(Fault(cause, file=str(self.out)))
+
     def deliver(
-        self, answer: Answer, format: Format, draw: Callable[..., object], table: pd.DataFrame | None = None
+        self,
+        answer: Answer,
+        format: Format,
+        draw: Callable[..., object],
+        table: Callable[[], pd.DataFrame] | None = None,
     ) -> None:
-        """Save the files and print the answer. Files come first, so that a closed pipe does not lose them."""
-        if self.out:
-            with whole_file(self.out) as scratch:
-                _write(answer, answer.table if table is None else table, scratch)
-        if self.plot:
-            with whole_file(self.plot) as scratch:
-                picture(draw, scratch, scratch.suffix[1:])
-        answer.print(format)
+        """Save the files and print the answer, so that neither is lost if the other fails."""
 
+        def save_out(path: Path) -> None:
+            if path.suffix in TABLES:
+                rows = table() if table else answer.table
+                self.check_rows(len(rows))
+                save_table(rows, path, {"version": __version__, "title": answer.page.title, **answer.about})
+            else:
+                path.write_text(answer.text(Format.json if path.suffix == ".json" else Format.markdown), "utf-8")
 
-def _write(answer: Answer, table: pd.DataFrame, path: Path) -> None:
-    if path.suffix == ".csv":
-        spreadsheet_safe(table).to_csv(path, index=False, lineterminator="\n")
-    elif path.suffix == ".parquet":
-        rows = flat(table)
-        # A swept path may hold both numbers and text, which one Parquet column cannot.
-        rows.astype({name: str for name, kind in rows.dtypes.items() if kind == "object"}).to_parquet(path, index=False)
-    else:
-        path.write_text(answer.text(Format.json if path.suffix == ".json" else Format.markdown), encoding="utf-8")
+        def save_plot(path: Path) -> None:
+            drawn = io.BytesIO()  # matplotlib's PDF writer does not survive a full disk
+            picture(draw, drawn, path.suffix[1:])
+            path.write_bytes(drawn.getvalue())
+
+        faults = Faults()
+        for path, save in ((self.out, save_out), (self.plot, save_plot)):
+            if path:
+                with faults.at(file=str(path)), whole_file(path) as scratch:
+                    save(scratch)
+        try:
+            answer.print(format)
+            sys.stdout.flush()
+        finally:
+            faults.check()

@@ -35,7 +35,7 @@ def run(
     ] = None,
     d100: D100 = None,
     format: o.OutputFormat = o.Format.table,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Save every trial: .csv or .parquet.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Save every trial: .xlsx, .csv or .parquet.")] = None,
     plot: o.Plot = None,
     engine: o.Engine = "auto",
     workers: o.Workers = None,
@@ -46,9 +46,11 @@ def run(
     Example: sim run rematch --set fighters.Cassius.con=9 --plot wake.png
     """
     loaded, saving = _asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot, TABLES)
+    if precision is None:
+        saving.check_rows((trials or loaded.family.trials) * len(loaded.fighters))
     keep = bool(out) and precision is None
     result = sim.run(loaded, trials, seed, engine=engine, workers=workers, precision=precision, keep=keep)
-    saving.deliver(_answer(result, d100), format, result.plot, result.trials if out else None)
+    saving.deliver(_answer(result, d100), format, result.plot, lambda: result.trials)
 
 
 def odds(

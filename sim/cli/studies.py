@@ -12,7 +12,7 @@ from typer import Argument, Option
 import sim
 from sim.cli import options as o
 from sim.cli.output import Answer, Saving
-from sim.errors import ScenarioError, located, shown
+from sim.errors import Kind, ScenarioError, located, shown
 from sim.studies.grid import cell, grid
 from sim.studies.info import StudyInfo
 from sim.studies.plot import moving_paths
@@ -78,7 +78,7 @@ def _variant(
     try:
         return Path(text).stem, o.opened(text, sets, unsets)
     except ScenarioError as error:
-        if own and error.faults[0].cause.startswith("there is no such file"):
+        if own and error.faults[0].kind is Kind.NO_SUCH_SCENARIO:
             raise ScenarioError(f"{shown(text)} is no variant, and no file. The variants: {', '.join(own)}.") from None
         raise
 
@@ -204,7 +204,9 @@ def _limits(texts: list[str]) -> dict[str, list[str | None]]:
 
 def roster(
     scenario: o.ScenarioName,
-    fighters: Annotated[Path, Argument(metavar="CSV", help="A fighter a row, under name and any fighter keys.")],
+    fighters: Annotated[
+        Path, Argument(metavar="ROSTER", help="An .xlsx or CSV file: a fighter a row, under name and any fighter keys.")
+    ],
     metrics: o.Metrics = None,
     trials: o.Trials = None,
     seed: o.Seed = None,
@@ -221,18 +223,15 @@ def roster(
     workers: o.Workers = None,
     cluster: o.Cluster = None,
 ) -> None:
-    """Match each fighter of a CSV file against each.
+    """Match each fighter of a spreadsheet against each.
 
-    They fight under the scenario's rules. If it has no bout, each fighter in turn takes the place of its first.
+    They fight under the scenario's rules. It needs no fighters, and may be a rules file. If it has fighters and no
+    bout, each of the roster in turn takes the place of its first.
 
     \b
     Example: sim roster title-fight fighters.csv --plot matrix.png
     """
-    loaded, saving = o.opened(scenario, sets, unsets, variant), Saving(out, plot)
-    if loaded.plan.duel and any(
-        text.strip().lower().startswith("fighters") for text in [*(sets or ()), *(unsets or ())]
-    ):
-        raise ScenarioError("--set: the roster replaces the scenario's fighters. Add a column to the CSV file instead.")
+    (loaded, _), saving = o.drafted(scenario, sets, unsets, variant), Saving(out, plot)
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
         found = sim.roster(loaded, fighters, trials, seed, metrics=metrics, budget=budget, **how)

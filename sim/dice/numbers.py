@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from sim.errors import ScenarioError, shown
 from sim.text import tidy
@@ -15,6 +16,7 @@ _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _FINEST = 10**9  # keeps a share times any damage inside 64 bits
 
 
+@lru_cache(maxsize=4096)
 def as_number(text: str) -> Fraction | None:
     """The number that tidied text spells, or None if it is something else."""
     if _THOUSANDS.fullmatch(text):
@@ -82,6 +84,17 @@ def read_share(value: object) -> Fraction:
     if not 0 <= share <= 1:
         raise ScenarioError(f"{shown(value)} is not between 0% and 100%.")
     return share
+
+
+def read_margin(value: object, what: str) -> tuple[float, list[str]]:
+    """How far off a chance may be, and a note if a bare number may have been meant as percentage points."""
+    share, text = read_share(value), tidy(value, "a share")
+    if "%" in text or "/" in text or not share:
+        return float(share), []
+    if share == 1:
+        raise ScenarioError(f'a bare {text} could mean 1% or 100%. Write "1%".')
+    note = f'The {what} of {text} is read as {float(share * 100):g}%. For {text}%, write "{text}%".'
+    return float(share), [note] if isinstance(value, str) or share >= 0.1 else []
 
 
 def read_percent(value: object) -> Fraction:

@@ -1,27 +1,45 @@
-"""Tables as CSV and JSON, and files that are written whole or not at all."""
+"""Tables as CSV, JSON, Parquet and workbooks, and files that are written whole or not at all."""
 
+import io
 import json
 import math
 import os
+import re
 import secrets
+import shutil
+import tempfile
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from sim.errors import Fault, ScenarioError
+from sim.errors import ScenarioError, located
+from sim.scenario.files import claim
+
+# Where a spreadsheet parts cells with semicolons, a cell starts after each, whatever the quotes.
+_FORMULA_START = re.compile(r'^(?=\s*[=+@-])|(?<=[;\t])(?=[\s"]*[=+@-])')
 
 
 def _as_text(cell: Any) -> Any:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
+    return _FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """With a named index as ordinary columns."""
     return table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
+
+
+def _named_once(table: pd.DataFrame) -> pd.DataFrame:
+    """Flat, and with a repeated heading numbered as pandas reads it from CSV. A fighter may be named `fighter`."""
+    rows, names = flat(table), dict[str, None]()
+    for name in map(str, rows.columns):
+        names[next(own for n in count() if (own := f"{name}.{n}" if n else name) not in names)] = None
+    return rows.set_axis(list(names), axis="columns")
 
 
 def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
@@ -42,7 +60,7 @@ def to_csv(table: pd.DataFrame) -> str:
 
 def to_json(about: Mapping[str, object], **tables: pd.DataFrame) -> str:
     """Tables as lists of records in strict JSON, where never is "inf" and what does not apply is null."""
-    records = {name: flat(table).to_dict("records") for name, table in tables.items()}
+    records = {name: _named_once(table).to_dict("records") for name, table in tables.items()}
     return json.dumps(_strict({**about, **records}), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
@@ -56,15 +74,61 @@ def _strict(value: object) -> object:
     return None if value is pd.NA else value
 
 
+def save_table(table: pd.DataFrame, path: Path, about: Mapping[str, object]) -> None:
+    """Save as the path's ending says: .csv, .parquet or .xlsx. Only a workbook has room for `about`."""
+    if path.suffix == ".csv":
+        spreadsheet_safe(table).to_csv(path, index=False, lineterminator="\n")
+    elif path.suffix == ".parquet":
+        rows = _named_once(table)
+        # A swept path may hold both numbers and text, which one Parquet column cannot.
+        rows.astype({name: str for name, kind in rows.dtypes.items() if kind == "object"}).to_parquet(path, index=False)
+    else:
+        lines = [
+            (key, str(own))
+            for key, value in about.items()
+            for own in (value if isinstance(value, list) else [value])
+            if own is not None
+        ]
+        path.write_bytes(_workbook(table=flat(table), about=pd.DataFrame(lines, columns=["about", "value"])))
+
+
+def _workbook(**tables: pd.DataFrame) -> bytes:
+    """Written a row at a time, as pandas would hold every cell and take text such as `{=1}` for a formula."""
+    from xlsxwriter import Workbook
+
+    content = io.BytesIO()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = Workbook(content, {"constant_memory": True, "tmpdir": folder})
+        for name, table in tables.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(table.columns), 16)
+            for row, cells in enumerate(chain([tuple(table.columns)], table.itertuples(index=False, name=None))):
+                for column, cell in enumerate(cells):
+                    if isinstance(cell, bool | np.bool_):
+                        sheet.write_boolean(row, column, cell)
+                    elif isinstance(cell, int | float | np.number) and math.isfinite(cell):
+                        sheet.write_number(row, column, cell)
+                    elif not pd.isna(cell):
+                        sheet.write_string(row, column, str(cell))
+        book.close()
+    return content.getvalue()
+
+
 def check_output(path: Path, endings: Collection[str]) -> None:
-    """Refuse a path that could not be written, before any long work."""
-    if path.suffix.lower() not in endings:
-        raise ScenarioError(Fault(f"the name must end in {' or '.join(endings)}.", file=str(path)))
+    """Refuse a path that could not be written, or should not be, before any long work."""
     with _beside(path) as scratch:
-        if path.exists() and not path.is_file():
-            raise ScenarioError(Fault("this is a folder or a device. Give the name of a file.", file=str(path)))
+        if path.suffix.lower() not in endings:
+            raise ScenarioError(f"the name must end in {' or '.join(endings)}.")
         if not path.parent.is_dir():
-            raise ScenarioError(Fault(f"there is no folder {path.parent}. Make it first.", file=str(path)))
+            raise ScenarioError(f"there is no folder {path.parent}. Make it first.")
+        if path.exists():
+            if not path.is_file():
+                raise ScenarioError("this is a folder or a device. Give the name of a file.")
+            claim(path, "saved")
+            if not path.stat().st_mode & 0o222:
+                raise ScenarioError("this file is write-protected, and was left alone. Choose another name.")
+            path.open("r+b").close()  # Windows refuses this while a spreadsheet has the file open
         scratch.touch()
 
 
@@ -73,16 +137,22 @@ def whole_file(path: Path) -> Iterator[Path]:
     """A scratch file to write, which takes the place of `path` only if the block ends well."""
     with _beside(path) as scratch:
         yield scratch
+        with suppress(OSError):
+            shutil.copymode(path, scratch)
         scratch.replace(path.resolve())
 
 
 @contextmanager
 def _beside(path: Path) -> Iterator[Path]:
-    scratch = Path(os.path.realpath(path)).with_name(f".sim-{secrets.token_hex(4)}{path.suffix.lower()}")
-    try:
-        yield scratch
-    except OSError as error:
-        raise ScenarioError(Fault(f"cannot write this file: {error.strerror or error}.", file=str(path))) from None
-    finally:
-        if os.path.lexists(scratch):
-            scratch.unlink()
+    scratch = Path(os.path.realpath(path)).parent / f".sim-{secrets.token_hex(4)}{path.suffix.lower()}"
+    with located(file=str(path)):
+        try:
+            yield scratch
+        except ScenarioError:
+            raise
+        except Exception as error:  # the libraries that write files each have errors of their own
+            fix = " If it is open in another program, close it there." if isinstance(error, PermissionError) else ""
+            raise ScenarioError(f"cannot write this file: {getattr(error, 'strerror', None) or error}.{fix}") from error
+        finally:
+            if os.path.lexists(scratch):
+                scratch.unlink()

@@ -3,6 +3,7 @@
 import html
 import io
 import re
+import sys
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from rich.text import Text
 
 _BAR_CELLS = 30
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+-](?= )")
+_PLAIN = dict.fromkeys("█▉▊▋▌", "#") | dict.fromkeys("▍▎▏", "|") | dict.fromkeys("─−–", "-") | {"∞": "inf", "…": "..."}
 
 STYLE = """
 .sim table { border-collapse: collapse; margin: .4em 0 .8em; table-layout: auto; font-variant-numeric: tabular-nums }
@@ -111,7 +113,7 @@ class Page:
     def __repr__(self) -> str:
         text = io.StringIO()
         self.print(Console(file=text, width=120, force_jupyter=False, force_terminal=False))
-        return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+        return _printable("\n".join(line.rstrip() for line in text.getvalue().splitlines()))
 
     def _repr_html_(self) -> str:
         return f"<style>{STYLE}</style>{self.html()}"
@@ -129,6 +131,13 @@ class Shown:
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()
+
+
+def _printable(text: str) -> str:
+    """Text that `print` cannot fail on. Redirected on Windows, standard output has an encoding such as cp1252."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    lacking = {ord(sign): plain for sign, plain in _PLAIN.items() if not sign.encode(encoding, "ignore")}
+    return text.translate(lacking).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def escape_markdown(text: str) -> str:

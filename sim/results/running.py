@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sim import limits
-from sim.dice.numbers import read_share
+from sim.dice.numbers import read_margin
 from sim.engines.budget import Budget, read_budget
 from sim.engines.distributions import Counts, Distribution, add_to, counted, looked_up, rows_of
 from sim.engines.progress import Bar
@@ -138,7 +138,7 @@ def _replayed(scenario: Scenario, method: Method) -> pd.DataFrame:
 def _run_until(scenario: Scenario, method: Method, most: int, precision: float | str) -> Result:
     """The stages depend only on what was seen, so the result is the same on any number of workers."""
     with located("precision"):
-        wanted = float(read_share(precision))
+        wanted, notes = read_margin(precision, "precision")
         if not 0 < wanted < 1:
             raise ScenarioError('give a width between 0% and 100%, such as "0.1%".')
     chances = [metric for metric in scenario.plan.metrics.values() if metric.statistic == "chance"]
@@ -160,4 +160,4 @@ def _run_until(scenario: Scenario, method: Method, most: int, precision: float |
     short = (
         f"It stopped at {played:,} trials with an interval {percent(widest)} wide, short of the precision asked for."
     )
-    return _streamed(scenario, replace(method, trials=played), counts, *([short] if widest > wanted else []))
+    return _streamed(scenario, replace(method, trials=played), counts, *notes, *([short] if widest > wanted else []))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sim.dice.durations import DAY, Clock
+from sim.results.fonts import fonts_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,8 +41,13 @@ def draw(
         own.grid(color="#e6e6e6", linewidth=0.8)
         own.set_axisbelow(True)
         panel(own)
-    for text in (ax or axes[0].figure).findobj(Text):
+        own.get_xticklabels(), own.get_yticklabels()  # which writes them
+    texts = (ax or axes[0].figure).findobj(Text)
+    fonts = fonts_for("".join(text.get_text() for text in texts))
+    for text in texts:
         text.set_parse_math(False)  # a name such as $a$ is not mathematics
+        if fonts:
+            text.set_fontfamily([*text.get_fontfamily(), *fonts])
     return axes[0]
 
 

@@ -2,6 +2,9 @@
 
 import re
 import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -12,6 +15,7 @@ from sim.scenario.data import Table, plain
 
 PACKAGE = Path(__file__).parent.parent
 _LONG_KEY = re.compile(r"""(?:^|[{,])[\s\[]*+(?:(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')\s*+\.\s*+){100}""")
+_uses: ContextVar[dict[tuple[int, int], str]] = ContextVar("uses")
 
 
 @cache
@@ -28,23 +32,50 @@ def rulesets() -> dict[str, Path]:
     return {path.stem: path for path in sorted(PACKAGE.glob("*/rulesets/*.toml"))}
 
 
+@contextmanager
+def inputs_guarded() -> Iterator[None]:
+    """Within the block, no file can be both read and saved over, whichever comes first and by whatever name."""
+    token = _uses.set({})
+    try:
+        yield
+    finally:
+        _uses.reset(token)
+
+
+def claim(path: Path, use: str) -> None:
+    """Record that a file which exists is to be "read" or "saved"."""
+    found = path.stat()
+    if found.st_ino and _uses.get({}).setdefault((found.st_dev, found.st_ino), use) != use:
+        raise ScenarioError("the command reads this file, and would save over it. Save under another name.")
+
+
 def read_text(path: Path) -> str:
     """A user's file as text."""
+    return decode(read_bytes(path))
+
+
+def read_bytes(path: Path) -> bytes:
+    """A user's file."""
     try:
         if not path.is_file():
             raise ScenarioError(f"there is no such file (looked for {path.absolute()}).")
+        claim(path, "read")
         with path.open("rb") as file:
-            return decode(file.read(limits.FILE_BYTES + 1))
+            return _within_limit(file.read(limits.FILE_BYTES + 1))
     except OSError as error:
         raise ScenarioError(f"cannot read this file: {error.strerror}.") from None
 
 
-def decode(content: bytes) -> str:
-    """A file's bytes as text."""
+def _within_limit(content: bytes) -> bytes:
     if len(content) > limits.FILE_BYTES:
         raise ScenarioError("this file is past the limit of 1 MB.")
+    return content
+
+
+def decode(content: bytes) -> str:
+    """A file's bytes as text."""
     try:
-        return content.decode("utf-8-sig")
+        return _within_limit(content).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise ScenarioError(
@@ -66,20 +97,29 @@ def parse_toml(text: str) -> Table:
         raise
     except ValueError as error:
         found = re.search(r"at line ([0-9]+)", str(error))
-        line = lines[int(found[1]) - 1 if found else -1].strip(" \t")
-        raise ScenarioError(f"this is not valid TOML: {error}: {shown(line)}. {_toml_fix(str(error), line)}") from None
+        *before, last = lines[: int(found[1])] if found else lines
+        line = last.strip(" \t")
+        raise ScenarioError(f"this is not valid TOML: {error}: {shown(line)}. {_toml_fix(before, line)}") from None
     return table
 
 
-def _toml_fix(error: str, line: str) -> str:
+def _is_toml(text: str) -> bool:
+    try:
+        tomllib.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _toml_fix(before: list[str], line: str) -> str:
+    if _is_toml(line) and _is_toml("\n".join(before)):
+        return "Give each key and each [table] once. Several healings are each headed [[healing]]."
     if re.search("[“”‘’]", line):
         return 'Use straight quotes ("), not curly ones.'
     if re.search(r"=[^\"']*[\u2010-\u2014\u2212]", line):
         return "Type a plain minus (-) in place of the pasted dash."
     if re.search(r"[^\S \t]|[\u200b\ufeff]", line):
         return "The line has a no-break space or another unseen character, as pasted text can. Type it again."
-    if "overwrite" in error or "twice" in error:
-        return "Give each key and each [table] once. Several healings are each headed [[healing]]."
     if line.startswith("["):
         return 'A name with spaces or accents needs quotes, as in [fighters."Big Jo"].'
     if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
@@ -99,7 +139,7 @@ class Folder:
     path: Path | None
     texts: dict[str, str] = field(default_factory=dict)
 
-    def read(self, name: str) -> str:
+    def read(self, name: str, reader: Callable[[Path], str] = read_text) -> str:
         """The text of a file that the scenario names."""
         if self.path is None:
             raise ScenarioError(
@@ -108,7 +148,7 @@ class Folder:
             )
         if name not in self.texts:
             try:
-                self.texts[name] = read_text(self.path / name)
+                self.texts[name] = reader(self.path / name)
             except ScenarioError as error:
                 raise ScenarioError(f"{name}: {error}") from None
         return self.texts[name]

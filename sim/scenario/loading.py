@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sim.errors import Fault, ScenarioError, located, shown, suggest
+from sim.errors import Fault, Kind, ScenarioError, located, shown, suggest
+from sim.scenario.data import plain
 from sim.scenario.files import Folder, bundled, decode, parse_toml, read_text
-from sim.scenario.scenario import Scenario, build
+from sim.scenario.scenario import Draft, Scenario
 from sim.text import find
 
 Source = Scenario | str | os.PathLike[str] | Mapping[str, Any]
@@ -18,23 +19,27 @@ def load(source: Source) -> Scenario:
 
     Raises ScenarioError, which lists every fault with its file, its key and the likely fix.
     """
-    if isinstance(source, Scenario):
-        return source
+    return source if isinstance(source, Scenario) else _with_variants_checked(read_draft(source))
+
+
+def read_draft(source: Source | Draft) -> Draft:
+    """What `load` reads, unchecked."""
+    if isinstance(source, Scenario | Draft):
+        return source if isinstance(source, Draft) else source.draft
     if isinstance(source, Mapping):
-        return _with_variants_checked(build(source, "", Folder(Path.cwd())))
+        return Draft("", plain(source), Folder(Path.cwd()))
     if not isinstance(source, str | os.PathLike):
         raise ScenarioError(f"expected a scenario's name, a path or a dict, not {shown(source)}.")
     path, folder = _found(os.fspath(source))
     with located(file=path.name):
-        data = parse_toml(read_text(path))
-    return _with_variants_checked(build(data, path.name, Folder(folder)))
+        return Draft(path.name, parse_toml(read_text(path)), Folder(folder))
 
 
 def loads(text: str | bytes, name: str = "") -> Scenario:
     """Read a scenario from TOML text. It may not name other files, so this is safe for an upload."""
     with located(file=name):
         data = parse_toml(decode(text.encode(errors="surrogatepass") if isinstance(text, str) else text))
-    return _with_variants_checked(build(data, name, Folder(None)))
+    return _with_variants_checked(Draft(name, data, Folder(None)))
 
 
 def scenarios() -> dict[str, str]:
@@ -52,9 +57,12 @@ def _found(source: str) -> tuple[Path, Path]:
     if name:
         return bundled()[name], Path.cwd()
     fix = suggest(path.stem, bundled())
-    raise ScenarioError(Fault(f"there is no such file, and no bundled scenario has this name. {fix}", file=source))
+    raise ScenarioError(
+        Fault(f"there is no such file, and no bundled scenario has this name. {fix}", "", source, Kind.NO_SUCH_SCENARIO)
+    )
 
 
-def _with_variants_checked(scenario: Scenario) -> Scenario:
+def _with_variants_checked(draft: Draft) -> Scenario:
+    scenario = draft.checked()
     _ = scenario.variants
     return scenario

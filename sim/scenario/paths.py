@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim import limits
-from sim.errors import Faults, ScenarioError, shown, suggest
+from sim.errors import Fault, Faults, Kind, ScenarioError, shown, suggest
 from sim.scenario.data import Table, dotted, get, leaves, plain
 from sim.text import find, fold
 
@@ -50,12 +50,24 @@ def broadest_first(changes: Mapping[str, object]) -> dict[str, object]:
 
     A new ruleset goes before all, as a path into a chart copies the chart that is in force.
     """
+    return {path: changes[path] for path in sorted(changes, key=_narrowness)}
 
-    def narrowness(path: str) -> tuple[bool, int, int]:
-        keys = [key.strip() for *_, key in _SEGMENT.findall(str(path).replace("[", "."))]
-        return fold(str(path)) != "ruleset", len(keys) - (fold(keys[0]) == "rules") if keys else 0, -keys.count("*")
 
-    return {path: changes[path] for path in sorted(changes, key=narrowness)}
+def spelt(path: object) -> tuple[str, ...]:
+    """A path's keys, the same for every way of writing it."""
+    keys = tuple(fold(key.strip("\"' ]")) for key in re.split(r"[.\[]", str(path)))
+    return keys[keys[0] == "rules" :]
+
+
+def is_within(path: str, broader: str) -> bool:
+    """Whether a path reaches a part of what a broader one does."""
+    overlap = all(own == other or other == "*" for own, other in zip(spelt(path), spelt(broader), strict=False))
+    return overlap and _narrowness(path) > _narrowness(broader)
+
+
+def _narrowness(path: str) -> tuple[bool, int, int]:
+    keys = spelt(path)
+    return keys != ("ruleset",), len(keys), -keys.count("*")
 
 
 def _split(path: object) -> list[str]:
@@ -88,7 +100,8 @@ def _set(node: Any, inherited: Any, keys: list[str], value: object, named: bool,
     else:
         target, rest = _key(node, inherited, keys)
         if named and rest and target not in node:
-            raise ScenarioError(f"there is no fighter called {shown(target)}. {suggest(target, node)}")
+            cause = f"there is no fighter called {shown(target)}. {suggest(target, node)}"
+            raise ScenarioError(Fault(cause, kind=Kind.UNKNOWN_FIGHTER))
         targets = [target]
     result = dict(node)
     for target in targets:

@@ -8,7 +8,7 @@ from sim import limits
 from sim.errors import Fault, Faults, ScenarioError, located, shown, suggest
 from sim.scenario.data import Keys, Table, dotted, get, merged
 from sim.scenario.files import Folder, parse_toml, rulesets
-from sim.scenario.sheets import read_sheet
+from sim.scenario.sheets import read_sheet, sheet_text
 from sim.text import find, fold
 
 DEFAULT_RULESET = "fighters-handbook"
@@ -127,7 +127,7 @@ def _own_rules(file: str, data: Table, folder: Folder, charts: dict[str, tuple[s
         if isinstance(chart, str):
             sheet = _beside(file, chart)
             with located(f"rules.charts.{style}", file):
-                text = folder.read(sheet)
+                text = folder.read(sheet, lambda path: sheet_text(path, _CHART_COLUMNS))
             with located(file=sheet):
                 rows = read_sheet(text, _CHART_COLUMNS)
             charts[fold(style)] = sheet, list(rows)

@@ -3,7 +3,8 @@
 import copy
 import html
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import tomli_w
@@ -11,12 +12,12 @@ import tomli_w
 from sim import limits
 from sim.dice.durations import Clock
 from sim.dice.notation import rough_outcomes
-from sim.errors import Fault, Faults, ScenarioError, located, shown
+from sim.errors import Fault, Faults, Kind, ScenarioError, located, shown
 from sim.scenario.columns import Column, Metric, read_column, read_metric
 from sim.scenario.data import Table, dotted, get, leaves, plain, texts
 from sim.scenario.family import Family, Plan, family_of
 from sim.scenario.files import Folder
-from sim.scenario.paths import broadest_first, changed, is_about_rules, variant_paths
+from sim.scenario.paths import broadest_first, changed, is_about_rules, spelt, variant_paths
 from sim.scenario.rulebook import Rulebook, open_rulebook
 from sim.scenario.validation import validated
 from sim.text import find, fold, read_word
@@ -35,6 +36,16 @@ class Scenario:
     rulebook: Rulebook
     _data: Table
     _folder: Folder
+    _variant_changes: Table = field(default_factory=dict)
+    """What the variant that it is changed, which a roster does to its own fighters too."""
+    overrides: Table = field(default_factory=dict)
+    """What the command line changed, which outranks a broader path of a grid."""
+
+    @property
+    def draft(self) -> "Draft":
+        """The scenario as unchecked data, for other fighters to be put in."""
+        changes = {path: value for path, value in self._variant_changes.items() if spelt(path)[:1] == ("fighters",)}
+        return Draft(self.name, self._data, self._folder, changes)
 
     @property
     def family(self) -> Family:
@@ -56,38 +67,28 @@ class Scenario:
             except ScenarioError as error:
                 key = dotted(("variants", name))
                 faults.extend(
-                    Fault(fault.cause, f"{key}.{fault.key}".rstrip("."), fault.file or self.name)
+                    replace(fault, key=f"{key}.{fault.key}".rstrip("."), file=fault.file or self.name)
                     for fault in error.faults
                 )
         faults.check()
         return variants
 
     def _variant(self, changes: Table) -> "Scenario":
-        return self.replace({"variants": None, **variant_paths(changes, self._data)})
+        return Draft(
+            self.name, self._data, self._folder, {"variants": None, **variant_paths(changes, self._data)}
+        ).checked()
 
     def replace(self, changes: Mapping[str, object]) -> "Scenario":
         """A copy with values changed by dotted path, such as `{"fighters.Cassius.con": 9}`. None removes a value."""
-        faults, data = Faults(), self._data
         if not isinstance(changes, Mapping):
             raise ScenarioError(f'changes are a dict such as {{"fighters.Cassius.con": 9}}, not {shown(changes)}.')
-        rules = self.rulebook.rules
-        for path, value in broadest_first(changes).items():
-            with faults.at(str(path), self.name):
-                if value is None and not find(str(path), self.family.model.model_fields):
-                    self._check_spelling(data, rules, path)
-                data = changed(data, rules, path, value)
-                rules = open_rulebook(data, self._folder).rules if fold(str(path)) == "ruleset" else rules
+        faults, again = Faults(), set(map(spelt, changes))
+        data = Draft(self.name, self._data, self._folder).changed(changes, faults, self.rulebook.rules).data
         with faults.at():
             scenario = build(data, self.name, self._folder)
         faults.check()
-        return scenario
-
-    def _check_spelling(self, data: Table, rules: Table, path: str) -> None:
-        """Removing a misspelt key would change nothing, so see what setting it says."""
-        try:
-            build(changed(data, rules, path, 0), self.name, self._folder)
-        except ScenarioError as error:
-            Faults(Fault(fault.cause) for fault in error.faults if fault.cause.startswith("unknown key")).check()
+        kept = {path: value for path, value in self._variant_changes.items() if spelt(path) not in again}
+        return replace(scenario, _variant_changes=kept)
 
     def to_dict(self) -> dict[str, Any]:
         """The scenario as plain data that `sim.load` accepts, with its rules files and charts folded in."""
@@ -145,6 +146,65 @@ class Scenario:
     def _repr_html_(self) -> str:
         # A notebook leaves the text of <pre> alone, where it would typeset $a$ elsewhere.
         return f"<pre>{html.escape(self.to_toml())}</pre>"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A scenario before any check, with changes still to be made. They may mend it, and a roster may complete it."""
+
+    name: str
+    data: Table
+    folder: Folder
+    variant: Table = field(default_factory=dict)
+    """A variant's changes, by path."""
+    overrides: tuple[Table, ...] = ()
+    """The command line's changes, by path, to be made in turn after the variant's."""
+
+    def settled(self, faults: Faults) -> "Draft":
+        """With its changes made."""
+        draft = self.changed(self.variant, faults)
+        for changes in self.overrides:
+            before, draft = draft, draft.changed(changes, faults)
+            if draft.data == before.data and list(changes.values()) == [None] and not faults:
+                cause = f"the scenario does not set {shown(*changes)}, so there is nothing to remove."
+                faults.append(Fault(cause, "--unset"))
+        return draft
+
+    def checked(self) -> Scenario:
+        """The scenario that it makes."""
+        faults = Faults()
+        with faults.at():
+            scenario = build(self.settled(faults).data, self.name, self.folder)
+        faults.check()
+        overrides = {path: value for changes in self.overrides for path, value in changes.items()}
+        return replace(scenario, _variant_changes=self.variant, overrides=overrides)
+
+    def changed(self, changes: Mapping[str, object], faults: Faults, rules: Table | None = None) -> "Draft":
+        """The data with these changes made, and none still to make. `rules` are those in force, if they are known."""
+        draft = Draft(self.name, self.data, self.folder)
+        for path, value in broadest_first(changes).items():
+            with faults.at(str(path), self.name):
+                if rules is None:
+                    with suppress(ScenarioError):  # this change may be what mends them
+                        rules = open_rulebook(draft.data, self.folder).rules
+                if value is None and spelt(path) != ("variants",):
+                    draft._check_spelling(rules or {}, path)
+                draft = replace(draft, data=changed(draft.data, rules or {}, path, value))
+                rules = None if spelt(path) == ("ruleset",) else rules
+        return draft
+
+    def _check_spelling(self, rules: Table, path: str) -> None:
+        """Removing a misspelt key would change nothing, so see what setting it says."""
+
+        def unknown(data: Table) -> list[Fault]:
+            faults = Faults()
+            with faults.at():
+                build(data, self.name, self.folder)
+            return [fault for fault in faults if fault.kind is Kind.UNKNOWN_KEY]
+
+        if found := unknown(changed(self.data, rules, path, 0)):
+            already = unknown(self.data)
+            Faults(replace(fault, key="", file="") for fault in found if fault not in already).check()
 
 
 def build(source: object, name: str, folder: Folder) -> Scenario:

@@ -1,17 +1,35 @@
-"""CSV files as spreadsheets and people save them."""
+"""CSV files and workbooks as spreadsheets and people save them."""
 
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from sim.errors import Fault, Faults, ScenarioError, shown
-from sim.text import fold
+from sim.scenario.files import read_bytes, read_text
+from sim.scenario.workbooks import sheets_as_csv
+from sim.text import fold, read_word
 
 _SEPARATORS = ",;\t|"
 _AS_PRINTED = {"ko": "knockout", "dmg": "damage", "punch": "name", "punching": "name", "martial_arts": "name"}
 _FOR_PEOPLE = ("note", "notes", "remark", "remarks", "comment", "comments")
+
+
+def sheet_text(path: Path, required: Collection[str]) -> str:
+    """A CSV file's text, or that of the workbook's sheet which has these columns. `book.xlsx#Name` names a sheet."""
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise ScenarioError(f"a {path.suffix} file cannot be read. Save it as .xlsx.")
+    if not (book := re.fullmatch(r"(?i)(.*\.xls[xm])(?:#(.+))?", path.name)):
+        return read_text(path)
+    sheets = sheets_as_csv(read_bytes(path.with_name(book[1])))
+    if book[2]:
+        return sheets[read_word(book[2], sheets, "a sheet of this workbook")]
+    lacks = {name: _likeliest_header(text, ",", required)[0] for name, text in sheets.items()}
+    if len(fitting := [name for name in sheets if not lacks[name]]) > 1:
+        raise ScenarioError(f"the sheets {', '.join(fitting)} could each be meant. Name one: {book[1]}#{fitting[0]}")
+    return sheets[min(lacks, key=lacks.__getitem__)] if sheets else ""
 
 
 def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]]:
@@ -54,7 +72,11 @@ def read_sheet(text: str, required: Collection[str]) -> dict[int, dict[str, str]
 def _is_data(cells: list[str], needed: list[int]) -> bool:
     """Sorting a sheet can move its header down. A title, unlike a row, leaves columns empty or has no numbers."""
     filled = all(any(cells[place : place + 1]) for place in needed) and sum(map(bool, cells)) > 1
-    return filled and any(re.fullmatch(r"[0-9]{1,3}([.,][0-9]+)? ?%?|[0-9]*d[0-9].*", cell) for cell in cells)
+    return filled and _has_number(cells)
+
+
+def _has_number(cells: list[str]) -> bool:
+    return any(re.fullmatch(r"[0-9]{1,3}([.,][0-9]+)? ?%?|[0-9]*d[0-9].*", cell) for cell in cells)
 
 
 def _heading(cell: str) -> str:
@@ -75,13 +97,32 @@ def _likeliest_header(text: str, separator: str, required: Collection[str]) -> t
     return best
 
 
+def _swallows(cells: list[str], lines: list[str], separator: str) -> bool:
+    """A cell may have line breaks, unless its quote never closes properly, or the lines are whole rows."""
+    broken = [cell for cell in cells if separator in cell and "\n" in cell]
+    try:
+        list(
+            csv.reader(
+                (re.sub('" +', '"', line) for line in lines if broken),
+                delimiter=separator,
+                skipinitialspace=True,
+                strict=True,
+            )
+        )
+    except csv.Error:
+        return True
+    inner = ([part.strip() for part in line.split(separator)] for cell in broken for line in cell.split("\n")[1:])
+    return any(len(parts) >= len(cells) and _has_number(parts) for parts in inner)
+
+
 def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
     # Spaces after a closing quote are harmless, though the strict reader would refuse them.
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    lines = io.StringIO(text, newline=None).readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
-            if strict and any(separator in cell and "\n" in cell for cell in cells):
+            if strict and _swallows(cells, lines[line - 1 : reader.line_num], separator):
                 raise ScenarioError(Fault("a quote opens here and swallows the next rows. Close it.", f"line {line}"))
             yield line, [" ".join(cell.split()) for cell in cells]
             line = reader.line_num + 1

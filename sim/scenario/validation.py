@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from sim.errors import Fault, ScenarioError, shown, suggest
+from sim.errors import Fault, Kind, ScenarioError, shown, suggest
 from sim.scenario.data import Keys, Table, dotted
 from sim.scenario.fields import UnknownKey
 from sim.text import fold
@@ -15,7 +15,10 @@ Model = TypeVar("Model", bound=BaseModel)
 Locate = Callable[[Keys], tuple[str, str]]
 """From a value's keys to the key and the file that a message should name."""
 
-_OTHER_NAMES = {
+OTHER_NAMES = {
+    "constitution": "con",
+    "strength": "str",
+    "dexterity": "dex",
     "hit_points": "hp",
     "armor_class": "ac",
     "armour_class": "ac",
@@ -24,8 +27,9 @@ _OTHER_NAMES = {
     "uncomfortable_sleep": "comfortable rest",
 }
 _NO_FIGHTERS = "Add a table such as [fighters.Cassius]. If this is a rules file, give it to a scenario as ruleset=FILE."
+_MOST_KEPT = 8
 _last_rules: dict[tuple[type, str], object] = {}
-"""Checking the rules is most of the cost of a scenario, and the points of a study mostly share theirs."""
+"""Checking the rules is most of the cost of a scenario, and variants and the points of a study mostly share theirs."""
 
 
 def validated(model: type[Model], data: Table, locate: Locate = lambda keys: (dotted(keys), "")) -> Model:
@@ -35,7 +39,8 @@ def validated(model: type[Model], data: Table, locate: Locate = lambda keys: (do
         file = model.model_validate({**data, "rules": _last_rules.get(key, data["rules"])}, context=data)
     except ValidationError as error:
         raise ScenarioError(*(fault for found in error.errors() for fault in _faults(found, locate))) from None
-    _last_rules.clear()
+    if key not in _last_rules and len(_last_rules) >= _MOST_KEPT:
+        _last_rules.clear()
     _last_rules[key] = dict(file)["rules"]
     return file
 
@@ -46,8 +51,12 @@ def _faults(error: ErrorDetails, locate: Locate) -> Iterator[Fault]:
     if isinstance(raised, ScenarioError):
         yield from raised.placed(*place)
     elif isinstance(given, UnknownKey):
-        meant = _OTHER_NAMES.get(fold(given.spelt), "")
-        yield Fault(f"unknown key. {suggest(meant if meant in given.known else given.spelt, given.known)}", *place)
+        meant = OTHER_NAMES.get(fold(given.spelt), "")
+        yield Fault(
+            f"unknown key. {suggest(meant if meant in given.known else given.spelt, given.known)}",
+            *place,
+            Kind.UNKNOWN_KEY,
+        )
     elif error["type"] == "missing":
         yield Fault(f"this key is required. {_NO_FIGHTERS if error['loc'] == ('fighters',) else 'Add it.'}", *place)
     elif error["type"] in ("model_type", "dict_type"):

@@ -9,6 +9,7 @@ from typing import Any
 from sim import limits
 from sim.errors import Faults, ScenarioError, shown
 from sim.scenario.data import plain
+from sim.scenario.paths import is_within, spelt
 from sim.scenario.scenario import Scenario
 from sim.studies.info import BASELINE
 from sim.studies.typed import as_typed, read_values
@@ -24,9 +25,11 @@ def grid(vary: Vary) -> list[dict[str, Any]]:
     """Every combination of the values, with the last path changing fastest."""
     if not isinstance(vary, Mapping) or not vary:
         raise ScenarioError('say what to vary, as in {"fighters.Cassius.con": range(3, 19)}.')
-    faults, axes = Faults(), {}
+    faults, axes = Faults(), dict[str, list[Any]]()
     for path, values in vary.items():
         with faults.at(str(path)):
+            if twin := next((other for other in axes if spelt(other) == spelt(path)), None):
+                raise ScenarioError(f"this is another name for {twin}, which is varied already. Keep one.")
             axes[str(path)] = _axis(values)
     faults.check()
     if (points := math.prod(map(len, axes.values()))) > limits.SWEEP_POINTS:
@@ -85,4 +88,6 @@ class Varied:
         changes = {path: value for path, value in point.items() if fold(path) != VARIANT}
         name = next((value for path, value in point.items() if fold(path) == VARIANT), None)
         start = self.scenario if name is None else self._starts[read_word(name, self._starts, "a variant here")]
-        return start.replace(changes)
+        held = self.scenario.overrides
+        narrower = {path: value for path, value in held.items() if any(is_within(path, own) for own in changes)}
+        return start.replace(narrower | changes)

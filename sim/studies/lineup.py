@@ -1,21 +1,28 @@
 """A roster's fighters, read and checked, and the scenarios that they appear in."""
 
+import difflib
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import get_args
 
 import pandas as pd
 
 from sim import limits
-from sim.errors import Fault, Faults, ScenarioError, located, shown
-from sim.scenario.data import Table, dotted
+from sim.errors import Fault, Faults, Kind, ScenarioError, located, shown
+from sim.scenario.data import Table, dotted, get, plain
+from sim.scenario.family import family_of
 from sim.scenario.fields import read_name
-from sim.scenario.files import read_text
-from sim.scenario.paths import changed
-from sim.scenario.scenario import Scenario
-from sim.scenario.sheets import read_sheet
+from sim.scenario.paths import broadest_first, changed, is_within, spelt
+from sim.scenario.rulebook import open_rulebook
+from sim.scenario.scenario import Draft, Scenario
+from sim.scenario.sheets import read_sheet, sheet_text
+from sim.scenario.validation import OTHER_NAMES
 from sim.studies.typed import read_typed
-from sim.text import fold
+from sim.text import find, fold
 
 _STAND_INS = ("first", "second")
 
@@ -23,55 +30,106 @@ _STAND_INS = ("first", "second")
 class Lineup:
     """Every row is checked on its own first, so that a fault names its line and not each pair that it spoils."""
 
-    def __init__(self, scenario: Scenario, source: object) -> None:
-        self.duel = scenario.plan.duel
-        # What happens after a bout does not change who won it.
-        self.scenario = scenario.replace(dict.fromkeys(["variants", *["healing", "metrics"] * self.duel]))
-        self.cast: list[Table] = list(scenario.to_dict()["fighters"].values())
+    def __init__(self, draft: Draft, source: object) -> None:
+        self.notes: list[str] = []
         file = Path(source).name if isinstance(source, str | os.PathLike) else "the roster"
         with located(file=file):
             rows = _rows(source)
             if len(rows) > limits.ROSTER:
                 raise ScenarioError(f"there are {len(rows):,} fighters, and the limit is {limits.ROSTER}.")
-            if len(rows) <= self.duel:
-                raise ScenarioError(f"a roster needs at least {'two fighters' if self.duel else 'one fighter'}.")
-        self.sheets: dict[str, Table] = {}
-        faults, taken = Faults(), dict[str, str]()
-        for line, row in rows.items():
+        lines = _names(rows, file)
+        self.names = list(lines)
+        self._draft, changes = self._shared_out(draft)
+        self._cast: Table = get(self._draft.data, "fighters") or {}
+        with located(file=draft.name):
+            fields = family_of(open_rulebook(self._draft.data, draft.folder).ruleset).model.model_fields
+        self.duel = self._settle_bout("bout" in fields)
+        if len(rows) <= self.duel:
+            raise ScenarioError(
+                Fault(f"a roster needs at least {'two fighters' if self.duel else 'one fighter'}.", file=file)
+            )
+        keys = [field.alias or name for name, field in get_args(fields["fighters"].annotation)[1].model_fields.items()]
+        with located(file=file):
+            own = [] if isinstance(source, Mapping) else _own_columns(rows, keys)
+        if own:
+            self.notes.append(f"These columns of {file} are not fighter keys, and were left out: {', '.join(own)}.")
+        faults, self.sheets = Faults(), dict[str, Table]()
+        for name, line in lines.items():
             with faults.at(line, file):
-                name = next((read_name(value) for key, value in row.items() if fold(key) == "name"), None)
-                if name is None:
-                    raise ScenarioError("this row has no name. Give it one, or remove the row.")
-                if (twin := taken.setdefault(fold(name), line)) != line:
-                    raise ScenarioError(f"{shown(name)} is also on {twin}. Give each fighter a name of his own.")
-                self.sheets[name] = self._sheet(row, line)
-        # A wrong heading is wrong in every row, and worth saying once.
-        once: dict[object, Fault] = {}
-        for fault in faults:
-            once.setdefault(fault.key.partition(", ")[2] if fault.cause.startswith("unknown key") else fault, fault)
-        Faults(once.values()).check()
-        self.names = list(self.sheets)
+                self.sheets[name] = self._sheet({key: cell for key, cell in rows[line].items() if key not in own})
+        faults.check()
+        for path, value in changes:
+            with located(path):
+                self.sheets = changed({"fighters": self.sheets}, {}, path, value)["fighters"]
+        self._check_rows(lines, file, [path for path, _ in changes])
+        self.scenario = self.bout(*self.names[:2]) if self.duel else self.in_first_place(self.names[0])
 
-    def _sheet(self, row: Table, line: str) -> Table:
-        sheet = {} if self.duel else self.cast[0]
+    def _shared_out(self, draft: Draft) -> tuple[Draft, list[tuple[str, object]]]:
+        """The scenario with its own changes made, and the changes that reach the roster's fighters, in order."""
+        steps, ours, faults = [dict(step) for step in (draft.variant, *draft.overrides)], [], Faults()
+        cast = own if isinstance(own := get(draft.data, "fighters"), dict) else {}
+        fights = get(draft.data, "bout") is not None or any(spelt(path)[:1] == ("bout",) for path in chain(*steps))
+        for step in steps:
+            for path, value in broadest_first(step).items():
+                if spelt(path)[:1] != ("fighters",):
+                    continue
+                lacks, in_cast = _lacks(self.names, path), cast and not _lacks(cast, path)
+                if not lacks and (fights or not in_cast or not _made_already(path, step, next(iter(cast)))):
+                    ours.append((path, value))
+                elif lacks and not in_cast:
+                    faults += lacks
+                elif fights:
+                    self.notes.append(f"{path} has no effect, because the roster has no such fighter.")
+                if fights or not in_cast:
+                    del step[path]
+        draft = replace(draft, variant=steps[0], overrides=tuple(steps[1:])).settled(faults)
+        faults.check()
+        return draft, ours
+
+    def _settle_bout(self, possible: bool) -> bool:
+        """Whether they fight. They do under a rules file, which says nothing of fighters or their recovery."""
+        data = {fold(key): value for key, value in self._draft.data.items() if fold(key) != "variants"}
+        if possible and not {"bout", "fighters", "healing", "metrics"} & set(data):
+            data["bout"] = {}
+            self.notes.append("There is no [bout], so each pair fights to a finish. To limit that, set bout.rounds.")
+        if duel := "bout" in data:  # what happens after a bout does not change who won it
+            data = {key: value for key, value in data.items() if key not in ("healing", "metrics")}
+        elif not isinstance(self._cast, dict) or not self._cast:
+            self._cast = {"fighter": {}}
+        else:
+            self.notes.append(
+                f"Each takes the place of {next(iter(self._cast))}, and keeps whatever the roster does not give."
+            )
+        self._draft = replace(self._draft, data=data)
+        return duel
+
+    def _sheet(self, row: Table) -> Table:
+        sheet: Table = {} if self.duel else next(iter(self._cast.values()))
         for key, value in row.items():
             if fold(key) != "name":
                 is_nested = isinstance(value, str) and value[:1] in ("[", "{")
                 sheet = changed(sheet, {}, key, read_typed(value) if is_nested else value)
-        own = dotted(("fighters", _STAND_INS[0] if self.duel else self.scenario.fighters[0])) + "."
-        try:
-            self._with(dict.fromkeys(_STAND_INS, sheet) if self.duel else self._first(sheet))
-        except ScenarioError as error:
-            # A fault in the rules may depend on the opponent, and is found when the real pairs are checked.
-            faults = (fault for fault in error.faults if f"{fault.key}.".startswith(own))
-            Faults(Fault(f.cause, f"{line}, {f.key[len(own) :]}".rstrip(", ")) for f in faults).check()
         return sheet
 
-    def _first(self, sheet: Table) -> dict[str, Table]:
-        return dict(zip(self.scenario.fighters, [sheet, *self.cast[1:]], strict=True))
+    def _check_rows(self, lines: Mapping[str, str], file: str, paths: list[str]) -> None:
+        own = dotted(("fighters", _STAND_INS[0] if self.duel else next(iter(self._cast)))) + "."
+        once: dict[object, Fault] = {}
+        for name, line in lines.items():
+            faults, sheet = Faults(), self.sheets[name]
+            with faults.at():
+                self._with(dict.fromkeys(_STAND_INS, sheet)) if self.duel else self.in_first_place(name)
+            # A fault in the rules may depend on the opponent, and is found when the real pairs are checked.
+            for fault in (fault for fault in faults if f"{fault.key}.".startswith(own)):
+                key = fault.key[len(own) :]
+                same = {spelt(f"fighters.{who}.{key}") for who in ("*", name)}
+                path = next((path for path in reversed(paths) if spelt(path) in same), None)
+                placed = replace(fault, key=path or f"{line}, {key}".rstrip(", "), file="" if path else file)
+                # A wrong heading is wrong in every row, and worth saying once.
+                once.setdefault(key if fault.kind is Kind.UNKNOWN_KEY else placed, placed)
+        Faults(once.values()).check()
 
-    def _with(self, fighters: Mapping[str, Table]) -> Scenario:
-        return self.scenario.replace({"fighters": fighters})
+    def _with(self, fighters: Table) -> Scenario:
+        return replace(self._draft, data=self._draft.data | {"fighters": fighters}).checked()
 
     def bout(self, first: str, second: str) -> Scenario:
         """The scenario's bout, between these two."""
@@ -79,13 +137,64 @@ class Lineup:
 
     def in_first_place(self, name: str) -> Scenario:
         """The scenario, with this fighter's keys over those of its first."""
-        return self._with(self._first(self.sheets[name]))
+        return self._with(self._cast | {next(iter(self._cast)): self.sheets[name]})
+
+
+def _lacks(names: Iterable[str], path: str) -> list[Fault]:
+    """Why a path reaches no key of these fighters, if it does not."""
+    if len(spelt(path)) < 3:
+        return [Fault("a roster gives the fighters. Change a key of theirs, such as fighters.*.hp.", path)]
+    faults = Faults()
+    with faults.at(path):
+        changed({"fighters": {name: {} for name in names}}, {}, path, None)
+    return [fault for fault in faults if fault.kind is Kind.UNKNOWN_FIGHTER]
+
+
+def _made_already(path: str, changes: Table, first: str) -> bool:
+    """Whether a change to the first fighter must not be made twice: it shortens a list, or is outranked."""
+    shortens = changes[path] is None and spelt(path)[-1].isdigit()
+    return shortens or any(
+        is_within(other, path) and not _lacks([first], other) and "*" not in other for other in changes
+    )
+
+
+def _names(rows: Mapping[str, Table], file: str) -> dict[str, str]:
+    """Each fighter's name, with where his row is."""
+    faults, lines, taken = Faults(), {}, dict[str, str]()
+    for line, row in rows.items():
+        with faults.at(line, file):
+            if get(row, "name") is None:
+                raise ScenarioError("this row has no name. Give it one, or remove the row.")
+            name = read_name(plain(get(row, "name")))
+            if (twin := taken.setdefault(fold(name), line)) != line:
+                raise ScenarioError(f"{shown(name)} is also on {twin}. Give each fighter a name of his own.")
+            lines[name] = line
+    faults.check()
+    return lines
+
+
+def _own_columns(rows: Mapping[str, Table], keys: list[str]) -> list[str]:
+    """The headings that are no fighter key, such as Player. One that is nearly a key is a fault."""
+    spellings = {key: key for key in keys} | {other: key for other, key in OTHER_NAMES.items() if key in keys}
+    faults, headings = Faults(), dict.fromkeys(heading for row in rows.values() for heading in row)
+    own = [heading for heading in headings if not find(re.split(r"[.\[]", heading)[0], ["name", *keys])]
+    for heading in (heading for heading in own if not heading.startswith("#")):
+        word = fold(heading)[:100]
+        near = difflib.get_close_matches(word, spellings, n=1, cutoff=0.75)
+        near += [key for key in spellings if sorted(key) == sorted(word) or key in re.split(r"[\W_]", word)]
+        if near:
+            fix = f'Did you mean "{spellings[near[0]]}"? To keep a column of your own, start its heading with #.'
+            line = next(line for line, row in rows.items() if heading in row)
+            faults.append(Fault(f"unknown key. {fix}", f"{line}, {heading}", kind=Kind.UNKNOWN_KEY))
+    faults.check()
+    return own
 
 
 def _rows(source: object) -> dict[str, Table]:
     """Each row's filled cells, under the words that say where it is."""
     if isinstance(source, str | os.PathLike):
-        return {f"line {line}": row for line, row in read_sheet(read_text(Path(source)), ["name"]).items()}
+        rows = read_sheet(sheet_text(Path(source), ["name"]), ["name"])
+        return {f"line {line}": row for line, row in rows.items()}
     if isinstance(source, pd.DataFrame):
         table = source.reset_index(drop=fold(str(source.index.name)) != "name")
         if len({fold(str(name)) for name in table.columns}) < len(table.columns):
@@ -96,4 +205,6 @@ def _rows(source: object) -> dict[str, Table]:
         }
     if isinstance(source, Mapping) and all(isinstance(sheet, Mapping) for sheet in source.values()):
         return {shown(name): {**sheet, "name": name} for name, sheet in source.items()}
-    raise ScenarioError(f"expected a CSV file, a DataFrame or a dict of fighters by name, not {shown(source)}.")
+    raise ScenarioError(
+        f"expected a CSV or .xlsx file, a DataFrame or a dict of fighters by name, not {shown(source)}."
+    )

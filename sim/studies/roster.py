@@ -16,8 +16,8 @@ from sim.results.intervals import Estimate
 from sim.results.page import Block, Grid, Heading, Page, Shown
 from sim.results.style import draw, label
 from sim.results.wording import INTERVALS, say_estimate
-from sim.scenario.loading import Source, load
-from sim.scenario.scenario import Scenario
+from sim.scenario.loading import Source, read_draft
+from sim.scenario.scenario import Draft, Scenario
 from sim.studies.info import StudyInfo
 from sim.studies.lineup import Lineup
 from sim.studies.measuring import Point, checked, figures, listed, measured, ready, saying
@@ -94,7 +94,7 @@ class Standings(Shown):
 
 
 def roster(
-    scenario: Source,
+    scenario: Source | Draft,
     fighters: str | os.PathLike[str] | pd.DataFrame | Mapping[str, Mapping[str, Any]],
     trials: int | None = None,
     seed: int | None = None,
@@ -109,13 +109,14 @@ def roster(
 ) -> Standings:
     """Match each fighter against each, under a scenario's rules and `[bout]`.
 
-    `fighters` is a CSV file or a DataFrame, with a column `name` and a column for any fighter key, or else a dict of
-    fighters by name. In a scenario with no bout, each in turn is laid over the scenario's first fighter, and
-    `metrics` may choose what to measure. The other arguments are as in `sim.sweep`.
+    `fighters` is a CSV or .xlsx file or a DataFrame, with a column `name` and a column for any fighter key, or else a
+    dict of fighters by name. The scenario needs no fighters, and may be a rules file. If it is a variant, its changes
+    reach the roster's fighters. In a scenario with no bout, each in turn is laid over the scenario's first fighter,
+    and `metrics` may choose what to measure. The other arguments are as in `sim.sweep`.
     """
-    scenario = load(scenario)
+    lineup = Lineup(read_draft(scenario), fighters)
+    scenario = lineup.scenario
     method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
-    lineup = Lineup(scenario, fighters)
     if not scenario.plan.duel:
         return _in_turn(scenario, lineup, listed(metrics), method)
     if metrics:
@@ -125,6 +126,7 @@ def roster(
 
 def _each_against_each(scenario: Scenario, lineup: Lineup, method: Method) -> Standings:
     about, names = StudyInfo.new("roster", scenario, method.trials, method.seed), lineup.names
+    about.note(lineup.notes)
     pairs = list(combinations(names, 2))
 
     def make(pair: tuple[str, str]) -> Point:
@@ -154,7 +156,7 @@ def _in_turn(scenario: Scenario, lineup: Lineup, asked: list[str] | None, method
 
     table = swept(scenario, [{"name": name} for name in lineup.names], make, asked, method)
     table, about = table[table["fighter"] == scenario.fighters[0]].reset_index(drop=True), StudyInfo.of(table)
-    about.note([f"Each takes the place of {scenario.fighters[0]}, and keeps whatever the roster does not give."])
+    about.note(lineup.notes)
     matrix = table.pivot(index="name", columns="metric", values="value").loc[lineup.names, about.shown]
     matrix.attrs = {}
     return Standings(about.attach(table), matrix, _ranked(matrix, about.shown[0], ascending=True), about)

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from sim.dice.numbers import read_number, read_share
+from sim.dice.numbers import read_margin, read_number, read_share
 from sim.engines.runner import Method
 from sim.errors import ScenarioError, located, shown
 from sim.results.intervals import Estimate
@@ -51,12 +51,13 @@ def tune(
     method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
     varied = Varied(scenario)
     first = varied.at(points[0])
-    goal = _goal(first, scenario, metric, target, tolerance, limits or {})
+    goal, notes = _goal(first, scenario, metric, target, tolerance, limits or {})
     names = list(dict.fromkeys([goal.metric, *goal.limits]))
     shared = fighter is None and all(first.metric(name).column.shared for name in names)
     who = first.fighters[0] if shared else named(first, fighter)
     rows = swept(scenario, points, varied.at, names, method)
     about, found = StudyInfo.of(rows), _by_point(rows, who, len(points))
+    about.note(notes)
     if len(first.fighters) > 1:
         about.single_out(who)
     rows = rows[(rows["fighter"] == who) & (rows["metric"] == goal.metric)].reset_index(drop=True)
@@ -86,7 +87,7 @@ def _by_point(rows: pd.DataFrame, fighter: str, points: int) -> list[dict[str, E
 
 def _goal(
     first: Scenario, base: Scenario, name: str, target: object, tolerance: object, limits: Mapping[str, Any]
-) -> Goal:
+) -> tuple[Goal, list[str]]:
     def figure(value: object, metric: Metric) -> float:
         if metric.unit == "chance":
             return float(read_share(value))
@@ -98,8 +99,13 @@ def _goal(
     with located("target"):
         wanted = figure(target, metric)
     with located("tolerance"):
-        usual = 0.01 if metric.unit == "chance" else 0.02 * abs(wanted) if math.isfinite(wanted) else 0
-        near = usual if tolerance is None else figure(tolerance, metric)
+        notes: list[str] = []
+        if metric.unit == "chance":
+            near, notes = read_margin("1%" if tolerance is None else tolerance, "tolerance")
+        elif tolerance is None or str(tolerance).strip().endswith("%"):
+            near = float(read_share(tolerance or "2%")) * abs(wanted) if math.isfinite(wanted) else 0
+        elif (near := figure(tolerance, metric)) < 0:
+            raise ScenarioError("this is how far off the figure may be, either way. Give it with no minus.")
     bounds = {}
     for limited, ends in limits.items():
         with located(f"the limit on {limited}"):
@@ -111,4 +117,4 @@ def _goal(
             if low > high:
                 raise ScenarioError("the lowest is above the highest. Swap them.")
             bounds[other.name] = low, high
-    return Goal(metric.name, wanted, near, bounds)
+    return Goal(metric.name, wanted, near, bounds), notes

@@ -67,7 +67,7 @@ def _read_strength(value: object) -> Strength:
 def _read_hp(value: object) -> int | None:
     if str(value).strip().lower() == "average":
         return None
-    if isinstance(value, str) and re.search("[a-z]", value.lower()):
+    if isinstance(value, str) and re.search("[a-df-z]", value.lower()):
         raise ScenarioError(f'expected a whole number or "average", not {shown(value)}.')
     return read_whole(value, 1, limits.HIT_POINTS)
 
