@@ -35,8 +35,13 @@ def main() -> None:
                 status = _FAILED
                 print(f"sim could not finish: {ended}", file=sys.stderr)
             sys.stderr.flush()
-        # A plain exit would wait for a thread that is still compiling, and flush into the closed pipe again.
-        os._exit(status)
+    else:
+        return
+    # Work that was stopped between two batches ends its workers only once nothing refers to it.
+    gc.unfreeze()
+    gc.collect()
+    # A plain exit would wait for a thread that is still compiling, and flush into the closed pipe again.
+    os._exit(status)
 
 
 if __name__ == "__main__":

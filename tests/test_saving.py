@@ -110,3 +110,10 @@ def test_sigterm_leaves_no_scratch_file(tmp_path):
         time.sleep(0.05)
     process.send_signal(signal.SIGTERM)
     assert (process.communicate()[1], process.returncode, os.listdir(tmp_path)) == ("", 143, ["begun"])  # noqa: PTH208
+
+
+def test_ctrl_c_between_two_batches_leaves_no_worker():
+    setup = "import sim.engines.runner\ndef stop(*_): raise KeyboardInterrupt\nsim.engines.runner.add_to = stop"
+    process = started(setup, "run", "wounded-march", "--trials", "1e12", "--workers", "2")
+    # A worker that lived on would hold standard error open.
+    assert (process.communicate(timeout=60)[1], process.returncode) == ("", 130)
