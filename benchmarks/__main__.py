@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import time
-from itertools import cycle
 from pathlib import Path
 
 import sim
@@ -12,7 +11,7 @@ from benchmarks.baselines.dice_pool import icepool_odds
 from benchmarks.baselines.kernel import hand_kernel
 from benchmarks.baselines.plain import bare_simpy, loop
 from benchmarks.baselines.vectorised import numpy_arrays
-from sim.workbench.draft import Draft
+from benchmarks.workbench import workbench
 
 PATH = Path(__file__).with_name("reference.toml")
 BOUT = sim.load(PATH)
@@ -116,18 +115,6 @@ def scale():
         f"{swept / whole:.2g}× the time ({swept:.1f} s)",
         "at most 1.5×",
     )
-
-
-def workbench():
-    draft, scores = Draft.of(sim.load("title-fight")), cycle(range(3, 19))
-
-    def change():
-        draft.set(("fighters", "Cassius", "con"), next(scores))
-        sim.run(draft.scenario, seed=1).page().html()
-
-    change()
-    (slowest,) = max(race(change, laps=1) for _ in range(16))
-    line("the workbench's numbers after a change, slowest of 16", f"{slowest:.2f} s", "under 0.3 s")
 
 
 def exile():

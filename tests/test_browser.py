@@ -1,170 +1,317 @@
-"""The workbench and the report, in Chromium."""
+"""The workbench and the report, in Chromium. Figures on the screen are compared with the Python interface's."""
 
 import re
-import shutil
-import socket
-import subprocess
-import sys
 import time
 from urllib.parse import urlparse
 
 import pytest
+from browsing import CHROMIUM, FLAGS, Bench, Server, expect, playwright
 
 import sim
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
-ODD = "<script>x</script> [bold] $a$ :smile: *b*"
 
 pytestmark = [
     pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH to drive"),
     pytest.mark.xdist_group("browser"),
 ]
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=120_000)
+ODD = "</script><img src=x> [bold] $a$ \"q\" 'r' {{7*7}}"
+PHONE = {"width": 390, "height": 800}
+FIGHT, REMATCH, HP = sim.load("title-fight"), sim.load("rematch"), ("fighters", "Cassius", "hp")
+WEAKER = REMATCH.replace({"fighters.Cassius.hp": 20})
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("workbench")
-
-
-@pytest.fixture(scope="module")
-def port(folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        free = probe.getsockname()[1]
-    line = [sys.executable, "-m", "sim", "explore", "rematch", "--no-browser", "--port", str(free)]
-    with subprocess.Popen(line, cwd=folder) as server:
-        try:
-            for _ in range(1_200):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", free)) == 0:
-                        break
-                assert server.poll() is None
-                time.sleep(0.1)
-            yield free
-        finally:
-            server.kill()
+def server(tmp_path_factory):
+    own = Server(tmp_path_factory.mktemp("workbench"))
+    own.start()
+    yield own
+    own.stop()
 
 
 @pytest.fixture(scope="module")
 def browser():
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=[*FLAGS, "--disable-component-update"])
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 @pytest.fixture
 def page(browser):
-    """A page that may reach nothing but this machine's loopback."""
-    own, outside = browser.new_page(viewport={"width": 1400, "height": 1400}), []
-    own.set_default_timeout(120_000)
-
-    def guard(route):
-        if urlparse(route.request.url).hostname in (None, "127.0.0.1"):
-            return route.continue_()
-        outside.append(route.request.url)
-        return route.abort()
-
-    own.route("**/*", guard)
-    yield own
-    own.close()
-    assert not outside
+    """A page that must ask for nothing beyond this machine, and whose scripts must not fail."""
+    context, asked, errors = browser.new_context(viewport={"width": 1440, "height": 1000}), set(), []
+    context.set_default_timeout(30_000)
+    context.on("request", lambda request: asked.add(urlparse(request.url).hostname))
+    context.on("weberror", lambda error: errors.append(error.error))
+    yield context.new_page()
+    context.close()
+    assert not errors
+    assert asked <= {None, "127.0.0.1"}
 
 
 @pytest.fixture
-def bench(page, port):
-    page.goto(f"http://127.0.0.1:{port}")
-    expect(shock(page)).to_contain_text(re.compile(r"8[78]\.\d%"))
-    return page
+def bench(page, server):
+    return Bench(page, server)
 
 
-def shock(page):
-    return page.get_by_role("row").filter(has_text="Makes System Shock")
+def test_downloads_have_what_is_on_the_screen_without_enter(bench):
+    bench.page.goto(bench.address)
+    bench.box(*HP).fill("20")
+    text = bench.download("Download the scenario")
+    assert sim.loads(text) == WEAKER
+    assert text.startswith("# When does")
+    bench.shows(sim.odds(WEAKER).page())
+    assert bench.download("Download odds.csv") == sim.to_csv(sim.odds(WEAKER).summary())
+    assert bench.download("Download odds.png", None).startswith(b"\x89PNG")
+    bench.press("Report")
+    bench.box(*HP).fill("21")
+    assert "hp = 21" in bench.download("Download the report")
 
 
-def enter(page, label, text):
-    box = page.get_by_role("textbox", name=label, exact=True).first
-    box.fill(text)
-    box.press("Enter")
+def test_through_a_restart_the_figures_agree_or_the_page_says_it_is_out_of_touch(bench, server):
+    bench.open("rematch")
+    server.stop()
+    bench.box(*HP).fill("20")
+    expect(bench.page.get_by_text("Out of touch")).to_be_visible()
+    expect(bench.figures).to_be_empty()
+    server.start()
+    bench.shows(sim.odds(WEAKER).page())
+    expect(bench.page.get_by_text("Out of touch")).to_be_hidden()
 
 
-def lower_constitution(page):
-    page.get_by_role("slider", name="con").press("ArrowLeft")
-    expect(shock(page)).to_contain_text(re.compile(r"8[45]\.\d%"))  # 85% at Con 13
+def test_work_survives_reload_back_and_a_link_and_can_be_undone(bench, browser, server):
+    page = bench.open("rematch").page
+    bench.box(*HP).fill("")
+    bench.box(*HP).press_sequentially("20")
+    page.reload()
+    bench.shows(sim.odds(WEAKER).page())
+    bench.press("Open")
+    page.get_by_role("button", name="Who wins a bout by the book").click()
+    expect(bench.figures).to_contain_text("Exact odds")
+    expect(bench.figures).to_contain_text("54.34%")
+    bench.shows(sim.odds(FIGHT).page())
+    bench.has_pictures(4)
+    page.go_back()
+    expect(page.locator("#recent")).to_contain_text(REMATCH.title)
+    page.go_back()
+    expect(bench.box(*HP)).to_have_value("20")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    bench.press("Copy link")
+    expect(page.get_by_role("status")).to_contain_text("Copied")
+    with browser.new_page() as other:
+        other.goto(page.evaluate("navigator.clipboard.readText()"))
+        Bench(other, server).shows(sim.odds(WEAKER).page())
+    bench.press("Undo")
+    expect(bench.box(*HP)).to_have_value("32")
+    bench.shows(sim.odds(REMATCH).page())
+    page.keyboard.press("Control+Shift+Z")
+    bench.shows(sim.odds(WEAKER).page())
 
 
-def download(page, label, path):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    started.value.save_as(path)
-    return path
+def test_slow_odds_are_sampled_and_marked_so(bench):
+    bench.open("rematch").page.get_by_text("Trials and seed").click()
+    bench.fill({"Trials": "200", "Seed": "7"})
+    slow = sim.load("equals").replace({"bout.corner": "3d6", "fighters.*.hp": 300})
+    bench.file.fill(slow.to_toml())
+    bench.shows(sim.run(slow, 200, 7).page())
+    expect(bench.figures).to_contain_text("200 trials")
 
 
-def upload(page, text):
-    page.locator("input[type=file]").set_input_files({"name": "up.toml", "mimeType": "text/plain", "buffer": text})
+def test_the_baseline_is_named_with_what_differs(bench):
+    bench.open("rematch").press("Baseline")
+    bench.press("Pin as the baseline")
+    expect(bench.figures).to_contain_text("Nothing differs")
+    bench.press("Open")
+    bench.page.get_by_role("button", name="Is a priest in the crowd").click()
+    bench.press("Baseline")
+    expect(bench.figures.get_by_role("heading").first).to_contain_text(REMATCH.title)
+    expect(bench.figures.get_by_role("row", name="healing.0")).to_contain_text("cure light wounds")
+    compared = sim.compare(REMATCH, {"on screen": "rematch-with-priest"}, exact=True)
+    bench.shows(sim.show(compared), "table:last-of-type")
 
 
-def test_the_odds_follow_constitution_and_the_downloads_work(bench, command, tmp_path):
-    lower_constitution(bench)
-    expect(bench.locator("img").first).to_be_visible()
-    assert sim.load(download(bench, "Download the scenario", tmp_path / "s.toml")).fighters == ("Cassius",)
-    assert re.search(r"Makes System Shock +8[45]\.", command("run s.toml --seed 1").out)
-    assert "con = 13" in download(bench, "Download the report", tmp_path / "r.html").read_text(encoding="utf-8")
+def test_a_file_with_a_mistake_opens_for_mending(bench):
+    bench.open("rematch").upload(b"[fighters.Cassius]\r\nhp = 'lots'\r\ncons = 3\r\nknocked_out = true\r\n")
+    expect(bench.part(*HP).get_by_role("alert")).to_contain_text('not "lots"')
+    expect(bench.part("fighters", "Cassius", "cons").get_by_role("alert")).to_contain_text('Did you mean "con"')
+    expect(bench.figures.locator("table")).to_have_count(0)
+    bench.press("Show me where")
+    expect(bench.box(*HP)).to_be_focused()
+    bench.box(*HP).fill("9")
+    bench.press("Remove cons")
+    bench.shows(sim.odds({"fighters": {"Cassius": {"hp": 9, "knocked_out": True}}}).page())
+    bench.upload(b"[fighters.A]\nhp = 1d6\n")
+    expect(bench.page.locator("#editor").get_by_role("alert")).to_contain_text("line 2")
+    assert bench.file.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)") == "hp = 1d6"
 
 
-def test_a_bad_value_shows_its_message_and_keeps_other_edits(bench):
-    lower_constitution(bench)
-    enter(bench, "hp", "lots")
-    expect(bench.get_by_test_id("stSidebar").get_by_role("alert")).to_contain_text('not "lots"')
-    expect(shock(bench)).to_have_count(0)
-    enter(bench, "hp", "31")
-    expect(bench.get_by_role("row").filter(has_text="Half are awake by")).to_contain_text("25 rounds")
-    expect(shock(bench)).to_contain_text(re.compile(r"8[45]\.\d%"))
+def test_a_note_is_beside_its_control(bench):
+    bench.open("title-fight").box("bout", "periods").fill("3")
+    expect(bench.part("bout", "periods").get_by_role("note")).to_contain_text("no effect")
+    bench.part("fighters", "Cassius").get_by_label("Show all").check()
+    bench.box("fighters", "Cassius", "weapon").fill("1d6")
+    expect(bench.part("fighters", "Cassius", "weapon").get_by_role("note")).to_contain_text("no effect")
 
 
-def test_a_pinned_baseline_a_rule_a_healing_and_a_sample_trial(bench):
-    bench.get_by_role("button", name="Pin as the baseline").click()
-    median = bench.get_by_role("row").filter(has_text="Half are awake by")
-    expect(median).to_contain_text("within noise")
-    bench.get_by_text("Rules", exact=True).click()
-    enter(bench, "every", "10 rounds")
-    expect(median).to_contain_text("+20 rounds")
-    bench.get_by_text("Healing", exact=True).click()
-    bench.get_by_role("button", name="Add a healing").click()
-    expect(median).to_contain_text("−20 rounds")  # 1d8 at once is 4 or more, and wakes him, 5 times in 8
-    bench.get_by_text("A sample trial").click()
-    expect(bench.get_by_text("He gets cure light wounds")).to_be_visible()
+def test_fighters_healing_questions_and_variants_are_changed_on_screen(bench):
+    bench.open("rematch").press("Copy Cassius")
+    expect(bench.page.get_by_label("Name of Cassius 2")).to_be_focused()
+    bench.type("Dr. No", "", "", "9")  # on to his hit points, before the new name has been taken in
+    bench.part("fighters", "Dr. No").get_by_label("Show all").check()
+    bench.part("fighters", "Dr. No").get_by_label("left arm").check()
+    bench.box("fighters", "Dr. No", "blows").fill("1d4\n3")
+    bench.press("Remove Cassius")
+    for table, words in {"healing": "healing", "metrics": "question"}.items():
+        bench.part(table).get_by_role("button", name=f"Add a {words}").click()
+    bench.box("metrics", "question").fill("wake <= 5 rounds")
+    bench.part("variants").get_by_role("button", name="Add a variant").click()
+    bench.part("variants", "variant").get_by_role("button", name="Add a change").click()
+    expect(bench.page.get_by_label("Name of change")).to_be_focused()
+    bench.type("rules.knockout.timer", "1d4")
+    sheet = {"hp": 9, "con": 14, "blows": ["1d4", 3], "knocked_out": True, "useless": ["left arm"]}
+    more = {"healing": [{"with": "cure light wounds"}], "metrics.question": "wake <= 5 rounds"}
+    wanted = REMATCH.replace(
+        {"fighters": {"Dr. No": sheet}, "variants.variant": {"rules.knockout.timer": "1d4"}, **more}
+    )
+    assert sim.loads(bench.download("Download the scenario")) == wanted
+    bench.shows(sim.odds(wanted).page())
+    bench.press("Variants")
+    bench.shows(sim.show(sim.compare(wanted, exact=True)))
 
 
-def test_an_upload_shows_its_names_as_typed(bench):
-    upload(bench, sim.load({"title": ODD, "fighters": {ODD: {"hp": 9, "knocked_out": True}}}).to_toml().encode())
-    expect(bench.get_by_role("heading", name=ODD, exact=True)).to_be_visible()
-    expect(bench.get_by_test_id("stSidebar").get_by_text(ODD, exact=True).first).to_be_visible()
-    expect(bench.get_by_role("columnheader", name=ODD, exact=True).first).to_be_visible()
+def test_a_chart_is_a_grid_and_the_file_and_the_controls_follow_each_other(bench):
+    bench.open("title-fight").part("rules", "charts", "punching").get_by_label("Row 1, Knockout").fill("60")
+    bench.shows(sim.odds(FIGHT.replace({"rules.charts.punching.0.knockout": 60})).page())
+    expect(bench.file).to_have_value(re.compile('"haymaker", damage = 2, knockout = 60'))
+    bench.press("Punching by the book")
+    expect(bench.file).not_to_have_value(re.compile("haymaker"))
+    bench.file.fill(bench.file.input_value().replace("hp = 32", "hp = 5"))
+    expect(bench.box(*HP)).to_have_value("5")
+    bench.part("bout").get_by_label("Judging").select_option("hits")
+    bench.shows(sim.odds(FIGHT.replace({"fighters.Cassius.hp": 5, "bout.judging": "hits"})).page())
 
 
-def test_an_upload_cannot_read_local_files(bench, folder):
-    (folder / "local.toml").write_text("[rules.knockout]\nshock = 1\n")
-    upload(bench, b'ruleset = "local.toml"\n[fighters.A]\nhp = 9\n')
-    expect(bench.get_by_role("alert")).to_contain_text("cannot read other files")
+def test_a_question_a_story_and_a_d100_table(bench):
+    bench.open("rematch").press("Question")
+    bench.fill({"Your question": "wake <= 30 minutes"})
+    expect(bench.figures).to_contain_text(f"{sim.odds(REMATCH).chance('wake <= 30 minutes'):.2%}")
+    bench.has_pictures()
+    name, chance, *_ = bench.download("Download question.csv").splitlines()[1].split(",")
+    assert (name, float(chance)) == ("Cassius", pytest.approx(0.88))  # System Shock at Constitution 14
+    bench.press("Keep this question")
+    expect(bench.box("metrics", "wake <= 30 minutes")).to_have_value("wake <= 30 minutes")
+    bench.press("Read a fight")
+    bench.fill({"Trial": "17"})
+    bench.shows((story := sim.trace(REMATCH, 1, 17)).page())
+    bench.has_pictures()
+    assert bench.download("Download story.csv") == sim.to_csv(story.events)
+    bench.press("d100 table")
+    expect(bench.figures.locator("td")).to_have_text(sim.odds(REMATCH).d100().to_numpy().ravel().tolist())
 
 
-def test_it_listens_on_loopback_only(port):
-    psutil = pytest.importorskip("psutil")
-    servers = psutil.Process().children()
-    listening = [link.laddr for own in servers for link in own.net_connections() if link.status == "LISTEN"]
-    assert [address.ip for address in listening if address.port == port] == ["127.0.0.1"]
+def test_a_sweep_a_tuning_and_a_roster(bench):
+    vary = {"fighters.Cassius.to_hit": "0..2"}
+    typed = {"Vary": "fighters.Cassius.to_hit", "Values to try": "0..2"}
+    bench.open("title-fight").press("Sweep")
+    bench.fill({**typed, "Figure": "win"})
+    bench.press("Run the sweep")
+    bench.shows(sim.show(swept := sim.sweep(FIGHT, vary, metrics="win", exact=True)))
+    bench.has_pictures()
+    assert bench.download("Download sweep.csv") == sim.to_csv(swept)
+    bench.press("Tune")
+    bench.fill({**typed, "Figure to aim": "win", "Target": "50%", "For the fighter": "Cassius"})
+    bench.press("Find the values")
+    tuned = sim.tune(FIGHT, vary, metric="win", target=0.5, fighter="Cassius", exact=True)
+    bench.shows(tuned.page())
+    bench.has_pictures()
+    bench.press("Use the best values")
+    expect(bench.box("fighters", "Cassius", "to_hit")).to_have_value(str(tuned.best["fighters.Cassius.to_hit"]))
+    expect(bench.figures.locator("table")).to_have_count(0)
+    bench.press("Roster")
+    sheet = {"name": "club.csv", "mimeType": "text/csv", "buffer": b"name;hp;str\r\nOgg;45;18\r\nMei;26;12\r\n"}
+    bench.page.get_by_label("Load a file").set_input_files(sheet)
+    expect(bench.page.get_by_label("The roster")).to_have_value(re.compile("Ogg"))
+    bench.press("Match them")
+    bench.shows(sim.roster(FIGHT, {"Ogg": {"hp": 45, "str": 18}, "Mei": {"hp": 26, "str": 12}}, exact=True).page())
+    bench.has_pictures()
 
 
-def test_the_report_opens_offline_and_shows_names_as_typed(page, tmp_path):
-    scenario = sim.load("title-fight").replace({"title": ODD})
-    sim.report(scenario, tmp_path / "report.html", 2_000, 1)
+def test_long_work_shows_progress_and_cancel_stops_it(bench, server):
+    process = pytest.importorskip("psutil").Process(server.process.pid)
+    bench.open("title-fight").press("Sweep")
+    bench.fill({"Vary": "fighters.Cassius.hp", "Values to try": "1..3000"})
+    bench.press("Run the sweep")
+    expect(bench.page.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"0\.\d"))
+    bench.press("Cancel")
+    expect(bench.figures).to_contain_text("Cancelled")
+    deadline = time.monotonic() + 15
+    while process.cpu_percent(0.4) > 5 or process.children():
+        assert time.monotonic() < deadline
+
+
+def test_a_late_answer_never_replaces_a_newer_one(bench):
+    held, page = [], bench.open("rematch").page
+    page.route("**/answer*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/answer*"):
+        bench.box(*HP).fill("33")
+    bench.box(*HP).fill("20")
+    bench.shows(sim.odds(WEAKER).page())
+    held[0].fulfill(response=held[0].fetch())
+    page.wait_for_timeout(300)
+    bench.shows(sim.odds(WEAKER).page())
+
+
+def test_on_a_dark_phone_by_keyboard_alone(bench):
+    page, keys = bench.page, bench.page.keyboard
+
+    def tab_to(target):
+        for _ in range(60):
+            keys.press("Tab")
+            if target.evaluate("own => own === document.activeElement"):
+                return
+        pytest.fail("Tab never comes to it")
+
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
+    tab_to(bench.open("rematch").box(*HP))
+    keys.type("21")
+    keys.press("ArrowDown")
+    for pane in ("#controls", "#answers"):
+        assert page.locator(pane).evaluate("own => own.scrollWidth <= own.clientWidth && own.clientWidth > 350")
+        tab_to(page.get_by_role("button", name="Answers"))
+        keys.press("Enter")
+        bench.shows(sim.odds(WEAKER).page())
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert max(map(int, re.findall(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor")))) < 50
+
+
+def test_users_text_stays_text(bench):
+    odd = sim.load({"title": ODD, "fighters": {ODD: {"hp": 9, "knocked_out": True}}})
+    bench.open("rematch").upload(odd.to_toml().encode())
+    expect(bench.page.get_by_role("heading", name=ODD, exact=True)).to_be_visible()
+    expect(bench.page.get_by_label(f"Name of {ODD}")).to_have_value(ODD)
+    bench.page.get_by_label("Show all").first.check()
+    bench.box("fighters", ODD, "con").fill("3")
+    bench.shows(sim.odds({"fighters": {ODD: {"hp": 9, "con": 3, "knocked_out": True}}}).page())
+    expect(bench.page.locator("img[src=x]")).to_have_count(0)
+
+
+def test_it_listens_on_loopback_only(server):
+    links = pytest.importorskip("psutil").Process(server.process.pid).net_connections()
+    assert [link.laddr.ip for link in links if link.status == "LISTEN"] == ["127.0.0.1"]
+
+
+def test_the_report_fits_a_phone_and_its_sliders_work_offline(page, tmp_path):
+    scenario = FIGHT.replace({"title": ODD, "rules.knockout.timer": "1d4", "variants": None})
+    vary = {"fighters.Cassius.hp": [5, 32], "fighters.Amstard.to_hit": "0..2"}
+    sim.report(scenario, tmp_path / "report.html", seed=1, vary=vary, exact=True)
+    page.set_viewport_size(PHONE)
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.get_by_role("heading", level=1)).to_have_text(ODD)
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 500)") == [True] * 4
-    assert page.evaluate("document.scripts.length") == 0
-    page.emulate_media(media="print")
-    page.set_viewport_size({"width": 680, "height": 900})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 680
+    expect(page.locator("#sliders")).to_contain_text("54.34%")
+    page.get_by_role("slider").first.press("ArrowLeft")
+    page.get_by_role("slider").last.press("ArrowRight")
+    moved = sim.odds(scenario.replace({"fighters.Cassius.hp": 5, "fighters.Amstard.to_hit": 1}))
+    expect(page.locator("#sliders tr").first).to_contain_text(f"{moved.chance('win', 'Amstard'):.2%}")
+    expect(page.get_by_text("Who wins", exact=True)).to_be_visible()
+    expect(page.locator("#scenario")).to_be_hidden()
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 500)")

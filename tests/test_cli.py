@@ -181,7 +181,7 @@ def test_help_has_an_example(command, name):
 
 
 def test_a_missing_extra_gives_the_install_command(command, monkeypatch):
-    monkeypatch.setitem(sys.modules, "streamlit", None)
+    monkeypatch.setitem(sys.modules, "flask", None)
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert 'pip install ".[explore]"' in command("explore", status=2).err
     assert 'pip install ".[cluster]"' in command("compare rematch --cluster 127.0.0.1:1", status=2).err

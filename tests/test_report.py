@@ -45,3 +45,28 @@ def test_a_report_holds_what_makes_it_again(name):
 
 def test_a_scenario_where_nobody_falls_has_a_report():
     assert "A typical trial" in sim.report({"fighters": {"A": {"hp": 9, "blows": ["1d4"]}}}, trials=50, seed=1)
+
+
+def rules_of(page):
+    return re.findall(r"<tr[^>]*>\n<td>(.*?)</td>", page)
+
+
+def test_only_the_rules_that_bear_on_it_are_listed_with_house_rules_first():
+    rules = rules_of(sim.report(sim.load("rematch").replace({"rules.knockout.timer": "1d4"}), trials=50, seed=1))
+    assert rules[0] == "knockout.timer"
+    assert not [rule for rule in rules if rule.startswith(("sap", "scoring", "charts", "attack", "locations"))]
+    assert [rule for rule in rules if "remedies" in rule] == [
+        "remedies.cure light wounds",
+        "remedies.potion of healing",
+    ]
+    assert {"sap.cap", "charts.punching"} <= set(rules_of(sim.report("sleeping-guard", trials=50, seed=1)))
+
+
+def test_a_report_with_sliders_holds_the_command_that_makes_it_again(command, tmp_path):
+    command("report rematch --vary 'rules.knockout.timer=1..2 hours' --trials 50")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert 'type="range" max="1"' in page
+    text, line = (html.unescape(re.search(f"(?s){start}(.*?)<", page)[1]) for start in ('"scenario">', "<code>sim "))
+    (tmp_path / "scenario.toml").write_text(text, encoding="utf-8")
+    command(line)
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == page

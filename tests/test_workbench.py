@@ -1,61 +1,160 @@
-"""Every bundled scenario in every view of the workbench, with no browser."""
+"""The workbench's edits, controls and routes, with no browser."""
 
-import sys
+import io
+import json
+import socket
+import tomllib
+from dataclasses import replace
 
+import openpyxl
 import pytest
 
 import sim
-from sim.scenario.files import PACKAGE
+from sim.scenario.fields import Section, key
+from sim.scenario.files import bundled
 
-testing = pytest.importorskip("streamlit.testing.v1")
+pytest.importorskip("flask")
+from sim.workbench.document import Document
+from sim.workbench.form import form
+from sim.workbench.server import application, text_of
 
 
 @pytest.fixture
-def opened(monkeypatch):
-    def start(name):
-        monkeypatch.setattr(sys, "argv", ["page.py", name])
-        monkeypatch.setattr("sim.workbench.views._picture", lambda draw: None)
-        return testing.AppTest.from_file(str(PACKAGE / "workbench" / "page.py"), default_timeout=120).run()
-
-    return start
+def client():
+    return application().test_client()
 
 
-def control(app, kind, path):
-    return next(each for each in getattr(app, kind) if each.key and each.key.endswith(f"/{path}"))
+def edited(name, *edits):
+    document = Document(text_of(name))
+    for do, path, *value in edits:
+        keys = tuple(int(key) if key.isdigit() else key for key in path.split(".")) if isinstance(path, str) else path
+        document.edit(do, keys, *value or [""])
+        document = Document(document.text)
+    return document.text
 
 
-@pytest.mark.parametrize("name", ["prizefight", "tavern-brawl", "sleeping-guard", "resuscitation"])
-def test_every_view_opens_and_no_control_changes_the_scenario_by_itself(opened, name):
-    app = opened(name)
-    app.button[0].click().run()
-    for view in app.radio[0].options:
-        app.radio[0].set_value(view).run()
-        assert not app.exception
-        assert not app.error
-    assert sim.loads(app.code[0].value) == sim.load(name)
+def answer(client, text, tool="odds", **asked):
+    lines = client.post("/answer?start", json={"text": text, "tool": tool, "asked": asked}).text.splitlines()
+    return {key: value for line in lines for key, value in json.loads(line).items()}
 
 
-def test_edits_reach_the_file_and_a_rule_put_back_is_no_house_rule(opened):
-    app = opened("title-fight")
-    app.radio[0].set_value("The file").run()
-    control(app, "text_input", "fighters.Cassius.str").set_value("18/00").run()
-    control(app, "selectbox", "bout.judging").set_value("hits").run()
-    control(app, "selectbox", "ruleset").set_value("players-handbook").run()
-    assert control(app, "text_input", "rules.knockout.timer").value == "1d10 rounds"
-    control(app, "text_input", "rules.knockout.chance").set_value("base + 1").run()
-    control(app, "text_input", "rules.sap.cap").set_value("50").run()
-    control(app, "text_input", "rules.sap.cap").set_value("40").run()
-    changes = {"fighters.Cassius.str": "18/00", "bout.judging": "hits", "ruleset": "players-handbook"}
-    assert sim.loads(app.code[0].value) == sim.load("title-fight").replace(
-        changes | {"rules.knockout.chance": "base + 1"}
-    )
+@pytest.mark.parametrize("name", bundled())
+def test_typing_what_a_control_shows_changes_nothing(client, name):
+    text = text_of(name)
+    assert "fault" not in client.post("/edit", json={"text": text}).json["controls"].replace("default", "")
+    for control in form(Document(text), (), ()).walk():
+        if control.kind in ("text", "lines") and "tables" not in control.keys and "charts" not in control.keys:
+            document = Document(text)
+            document.edit("set" if control.kind == "text" else "lines", control.keys, control.value)
+            assert document.text == text or sim.loads(document.text).variants == sim.load(name).variants != {}
 
 
-def test_an_edit_that_breaks_a_variant_offers_a_way_out(opened):
-    app = opened("wounded-march")
-    app.radio[0].set_value("The file").run()
-    control(app, "text_input", "fighters.Brand.wounds").set_value("[]").run()
-    assert "variants.dressed-at-once" in app.error[0].value
-    next(button for button in app.button if button.label.startswith("Drop")).click().run()
-    assert not app.error
-    assert "variants" not in app.session_state["draft"].scenario.to_dict()
+def test_a_rule_put_back_is_no_house_rule():
+    chart = "rules.charts.punching"
+    there = ("set", "rules.sap.cap", "50"), ("copy", f"{chart}.0"), ("set", ("rules", "tables", "dexterity", "3"), "9")
+    back = ("set", "rules.sap.cap", "40"), ("remove", f"{chart}.1"), ("set", ("rules", "tables", "dexterity", "3"))
+    assert list(tomllib.loads(edited("title-fight", *there))["rules"]) == ["sap", "charts", "tables"]
+    assert edited("title-fight", *there, *back).strip() == text_of("title-fight").strip()
+
+
+def test_a_bout_stays_until_it_is_removed():
+    assert tomllib.loads(edited("title-fight", ("set", "bout.rounds", " ")))["bout"] == {}
+    assert "bout" not in tomllib.loads(edited("title-fight", ("remove", "bout")))
+    assert sim.loads(edited("title-fight", ("remove", "bout"), ("add", "bout"))).plan.duel
+
+
+def test_a_new_name_keeps_its_place_and_what_refers_to_it():
+    text = edited("tavern-brawl", ("rename", "fighters.Scribe", "Old Tom"))
+    assert sim.loads(text).fighters == ("Smith", "Old Tom", "Sailor")
+    assert 'who = "Old Tom"' in text
+    assert "# for whoever is unconscious" in text
+    assert len(sim.loads(edited("wounded-march", ("rename", "fighters.Brand", "Dr. No"))).variants) == 3
+    with pytest.raises(sim.ScenarioError, match="already"):
+        edited("tavern-brawl", ("rename", "fighters.Scribe", "smith"))
+
+
+def test_rows_are_moved_and_a_lone_entry_is_a_list_of_one():
+    healing = tomllib.loads(edited("tavern-brawl", ("raise", "healing.1")))["healing"]
+    assert [own["with"] for own in healing] == ["first aid", "potion of healing"]
+    document = Document('[Healing]\nwith = "heal"\n[fighters.A]\nHP = 3')
+    document.edit("set", ("healing", 0, "at"), "2")
+    document.edit("set", ("fighters", "A", "hp"), "4")
+    assert tomllib.loads(document.text) == {"Healing": [{"with": "heal", "at": 2}], "fighters": {"A": {"HP": 4}}}
+
+
+class Trick(Section):
+    when: str | None = key("When.", None, alias="if")
+    do: str | list[str] = key("Lines.", [])
+
+
+class Step(Section):
+    roll: int = key("The roll.")
+
+
+class NewRules(Section):
+    tricks: dict[str, Trick] = key("Named models.", {})
+    ladders: dict[str, list[Step]] = key("Named charts.", {})
+
+
+class NewFile(Section):
+    rules: NewRules
+
+
+def test_keys_that_a_model_gains_get_controls():
+    document = Document("")
+    document.family, document.book = replace(document.family, model=NewFile), {}
+    trick = document.edit("rename", document.edit("add", ("rules", "tricks", ""), ""), "low blow")
+    document.edit("lines", (*trick, "do"), "a = 1\n\nb = 2")
+    document.edit("copy", trick, "")
+    ladder = document.edit("add", ("rules", "ladders", ""), "")
+    document.edit("set", (*document.edit("add", (*ladder, 0), ""), "roll"), "7")
+    tricks = {name: {"do": ["a = 1", "b = 2"]} for name in ("low blow", "low blow 2")}
+    assert tomllib.loads(document.text) == {"rules": {"tricks": tricks, "ladders": {"ladder": [{"roll": 7}]}}}
+    kinds = {control.keys: control.kind for control in form(document, (), ()).walk()}
+    assert [kinds[keys] for keys in (trick, (*trick, "if"), (*trick, "do"), ladder)] == [
+        "table",
+        "text",
+        "lines",
+        "grid",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "fighters = 3", "rules = []", "healing = [1]", "bout = 'x'", "variants.a = 1", "ruleset = 5", "x = {}"]
+)
+def test_a_value_of_the_wrong_shape_is_a_fault_among_the_controls(client, text):
+    assert 'class="fault"' in client.post("/edit", json={"text": text}).json["controls"]
+
+
+def test_no_document_reads_a_local_file(client, tmp_path):
+    (local := tmp_path / "local.toml").write_text("[rules.knockout]\nshock = 1\n")
+    named = answer(client, f"ruleset = '{local}'\n[fighters.A]\nhp = 9\n")
+    swept = answer(client, text_of("rematch"), "sweep", path1="ruleset", values1=str(local))
+    assert all("cannot read other files" in own["faults"][0] for own in (named, swept))
+
+
+def test_the_command_folds_in_the_files_that_its_scenario_names(tmp_path):
+    (tmp_path / "club.toml").write_text("[rules.knockout]\nshock = 1\n")
+    (file := tmp_path / "own.toml").write_text('ruleset = "club.toml"\n[fighters.A]\nhp = 9\n')
+    assert sim.loads(text_of(str(file))) == sim.load(file)
+
+
+def test_a_roster_can_be_loaded_from_a_workbook(client):
+    book = openpyxl.Workbook()
+    for row in (("name", "hp"), ("Ogg", 45)):
+        book.active.append(row)
+    book.save(content := io.BytesIO())
+    assert client.post("/read?sheet=xlsx", data=content.getvalue()).json == {"text": "name,hp\nOgg,45\n"}
+    assert "Save it as .xlsx" in client.post("/read?sheet=ods", data=b"").json["refusal"]
+
+
+def test_a_foreign_host_or_origin_is_refused(client):
+    assert client.get("/").status_code == 200
+    assert client.get("/", headers={"Host": "other.test"}).status_code == 400
+    for origin, status in {"http://localhost": 200, "http://localhost:9": 403, "null": 403}.items():
+        assert client.post("/edit", json={"text": ""}, headers={"Origin": origin}).status_code == status
+
+
+def test_a_port_in_use_is_named(command):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "in use" in command(f"explore --no-browser --port {taken.getsockname()[1]}", status=2).err

@@ -6,6 +6,7 @@ from sim.adnd.results.overview import describe, panels
 from sim.adnd.results.telling import tell
 from sim.adnd.scenario.columns import BOUT, RECOVERY
 from sim.adnd.scenario.file import AdndFile
+from sim.adnd.scenario.idle import idle_rules
 from sim.adnd.scenario.prepare import Prepared, prepare
 from sim.scenario.columns import Arrays
 from sim.scenario.family import Family
@@ -30,4 +31,5 @@ FAMILY = Family(
     trials=100_000,
     health="Hit points",
     kernel=_kernel,
+    idle_rules=idle_rules,
 )

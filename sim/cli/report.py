@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 import sim
 from sim.cli import options as o
-from sim.scenario.files import PACKAGE
 
 
 def report(
@@ -20,20 +19,25 @@ def report(
     sets: o.Changes = None,
     unsets: o.Removals = None,
     variant: o.Variant = None,
+    vary: Annotated[
+        list[str] | None, Option(metavar="PATH=VALUES", help="Add a slider over these values. Repeatable.")
+    ] = None,
+    exact: o.Exact = False,
 ) -> None:
     """Write the rules, odds and pictures as one HTML file to share.
 
     \b
     Example: sim report title-fight --out report.html
     """
-    sim.report(o.opened(scenario, sets, unsets, variant), out, trials, seed)
+    sliders = o.pairs(vary or (), "--vary", "fighters.Cassius.con=3..18")
+    sim.report(o.opened(scenario, sets, unsets, variant), out, trials, seed, vary=sliders, exact=exact)
     print(f"Wrote {out}. Open it in a browser.", file=sys.stderr)
 
 
 def explore(
     scenario: Annotated[
-        str, Argument(metavar="[SCENARIO]", help="A TOML file, or a name from sim list.")
-    ] = "title-fight",
+        str | None, Argument(metavar="[SCENARIO]", help="A TOML file, or a name from sim list.")
+    ] = None,
     port: Annotated[int | None, Option(min=1, max=65535, help="The port on 127.0.0.1. 8501, or the next free.")] = None,
     browser: Annotated[bool, Option(help="Open the workbench in a browser.")] = True,
 ) -> None:
@@ -42,26 +46,11 @@ def explore(
     \b
     Example: sim explore prizefight
     """
-    sim.load(scenario)
-    if not find_spec("streamlit"):
+    if not all(map(find_spec, ("flask", "tomlkit", "waitress"))):
         raise o.missing_extra("explore", "sim explore")
-    from streamlit.web.cli import main
+    from sim.workbench.server import serve
 
-    settings = {
-        "server.address": "127.0.0.1",
-        "browser.serverAddress": "127.0.0.1",
-        "browser.gatherUsageStats": "false",
-        "server.showEmailPrompt": "false",
-        "server.maxUploadSize": 1,
-        "server.fileWatcherType": "none",
-        "client.toolbarMode": "minimal",
-        "theme.base": "light",
-        "theme.primaryColor": "#0072b2",
-        **({"server.port": port} if port else {}),
-        **({} if browser else {"server.headless": "true"}),
-    }
-    flags = [f"--{name}={value}" for name, value in settings.items()]
-    main(["run", str(PACKAGE / "workbench" / "page.py"), *flags, "--", scenario], prog_name="streamlit")
+    serve(scenario, port, browser)
 
 
 COMMANDS = (report, explore)

@@ -70,6 +70,8 @@ class Family:
     """What the game calls the points in a trace's `hp` column."""
     kernel: Callable[[Any, int, int, Arrays], None] | None = None
     """(tables, seed, first trial, columns to fill): the compiled engine, if there is one."""
+    idle_rules: Callable[[Any, Any], set[str]] = lambda data, rules: set()
+    """(a scenario's tables, the rules in force): the paths under `rules` that a report can leave out."""
 
 
 def family_of(ruleset: str) -> Family:

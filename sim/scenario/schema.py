@@ -1,6 +1,6 @@
 """What the keys of a scenario file are: for editors, for controls and for the report."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from sim.scenario.data import Keys, Table, get
@@ -13,20 +13,29 @@ def _model_schema(family: Family) -> Table:
     return family.model.model_json_schema()
 
 
+def types_of(node: Table) -> set[str]:
+    """The JSON types that a schema allows."""
+    given = node.get("type", ())
+    return {given} if isinstance(given, str) else set(given)
+
+
+@lru_cache(maxsize=4096)
 def key_schema(family: Family, keys: Keys) -> Table:
-    """The JSON Schema of the value under these keys."""
+    """The JSON Schema of the value under these keys. Of several forms it gives the fullest, with the types of all."""
     whole = _model_schema(family)
 
     def opened(node: Table) -> Table:
-        inner = whole["$defs"][node["$ref"].split("/")[-1]] if "$ref" in node else node.get("anyOf", [{}])[0]
-        return {**(opened(inner) if inner else {}), **{k: v for k, v in node.items() if k not in ("$ref", "anyOf")}}
+        refs = [whole["$defs"][node["$ref"].split("/")[-1]]] if "$ref" in node else []
+        forms = [opened(form) for form in refs or node.get("anyOf", ()) if form.get("type") != "null"]
+        fullest = max(forms, key=lambda form: bool(types_of(form) & {"array", "object"}), default={})
+        types = {"type": sorted(set().union(*map(types_of, forms)))} if forms[1:] else {}
+        return {**fullest, **types, **{key: own for key, own in node.items() if key not in ("$ref", "anyOf")}}
 
-    node = whole
-    for key in keys:
-        own = get(node.get("properties", {}), str(key))
-        rest = node.get("items") or node.get("additionalProperties")
-        node = opened(own or (rest if isinstance(rest, dict) else {}))
-    return node
+    if not keys:
+        return whole
+    node = key_schema(family, keys[:-1])
+    rest = node.get("items") or node.get("additionalProperties")
+    return opened(get(node.get("properties", {}), str(keys[-1])) or (rest if isinstance(rest, dict) else {}))
 
 
 def schema(ruleset: str | None = None) -> dict[str, Any]:

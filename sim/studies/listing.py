@@ -1,6 +1,6 @@
 """A scenario's rules and fighters, laid out to be read."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -21,26 +21,35 @@ class Rule(NamedTuple):
     by_the_book: str | None
 
 
-def rules_in_force(scenario: Scenario) -> Iterator[Rule]:
-    """Each rule. A chart, or a table by score, is one rule."""
-    book = scenario.rulebook
+def rules_in_force(scenario: Scenario, others: Sequence[Scenario] = ()) -> list[Rule]:
+    """Each rule that bears on the scenario, or on others that are shown with it. A chart or a table is one rule."""
+    book, rules = scenario.rulebook, []
+    idle = set.intersection(*(own.family.idle_rules(own.to_dict(), book.rules) for own in (scenario, *others)))
     for keys in dict.fromkeys(keys[:2] for keys, _ in leaves(book.rules)):
+        if keys[0] in idle or dotted(keys) in idle or keys[1:] == ():
+            continue
         value, printed = get(book.rules, *keys), get(book.book, *keys)
         before = "none" if printed is None else "its own chart" if isinstance(printed, list) else _line(printed)
         if isinstance(value, dict) and isinstance(printed, dict):
-            before = _line({key: own for key, own in printed.items() if own != value[key]})
+            before = _line({key: own for key, own in printed.items() if own != value.get(key)})
         meaning = key_schema(scenario.family, ("rules", *keys)).get("description", "")
-        yield Rule(dotted(keys), _laid_out(value), meaning, None if as_typed(value) == as_typed(printed) else before)
+        by_the_book = None if as_typed(value) == as_typed(printed) else before
+        rules.append(Rule(dotted(keys), _laid_out(value), meaning, by_the_book))
+    return rules
 
 
 def setting(scenario: Scenario) -> list[tuple[str, str]]:
-    """The fighters, the ring rules and the healing, a line each."""
+    """The fighters, the ring rules, the healing and the like, a line each."""
     data = scenario.to_dict()
-    healing = data.get("healing", [])
-    tables = list(data["fighters"].items())
-    tables += [("The bout", data["bout"] or "to a finish")] if "bout" in data else []
-    tables += [("Healing", own) for own in (healing if isinstance(healing, list) else [healing])]
-    return [(name, _line(own)) for name, own in tables]
+    tables: list[tuple[str, object]] = []
+    played = set(data) - {"title", "ruleset", "rules", "metrics", "variants"}
+    for key in sorted(played, key=lambda key: (key != "fighters", key)):  # the same however the file is laid out
+        value = data[key]
+        if isinstance(value, dict) and value and all(isinstance(own, dict) for own in value.values()):
+            tables += value.items()
+        else:
+            tables += [(key.capitalize(), own) for own in (value if isinstance(value, list) else [value])]
+    return [(name, _line(own) or "to a finish") for name, own in tables]
 
 
 def _line(value: object) -> str:
@@ -51,7 +60,7 @@ def _line(value: object) -> str:
 
 def _laid_out(value: Any) -> str | Page:
     rows: list[Table] = []
-    if isinstance(value, list):
+    if isinstance(value, list) and all(isinstance(row, dict) for row in value):
         rows = [{fold(key): cell for key, cell in row.items()} for row in value]
     elif isinstance(value, dict) and len(value) > 3:
         for own, run in groupby(value.items(), lambda entry: entry[1]):

@@ -3,33 +3,42 @@
 import base64
 import io
 import os
+import shlex
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sim.engines.sampling import choose_seed
 from sim.results.d100 import d100_blocks
 from sim.results.export import check_output, whole_file
-from sim.results.page import STYLE, Page
+from sim.results.page import STYLE, Grid, Page
 from sim.results.result import Result
-from sim.results.running import run
+from sim.results.running import odds, run
 from sim.results.style import picture
 from sim.results.trace import trace
 from sim.results.wording import say_value
+from sim.scenario.data import get
 from sim.scenario.loading import Source, load
+from sim.scenario.scenario import Scenario
 from sim.studies.compare import compare
+from sim.studies.grid import Varied, Vary, cell, grid
 from sim.studies.listing import rules_in_force, setting
 from sim.studies.plot import plot
 from sim.studies.show import show
+from sim.studies.sweep import sweep
+from sim.studies.typed import as_typed
 from sim.version import __version__
+
+_SEARCHED = 2_000  # trials in which to find stories, beside exact odds
 
 
 class _Part(NamedTuple):
     heading: str
     page: Page
-    picture: str = ""
+    pictures: tuple[str, ...] = ()
 
 
 def report(
@@ -38,40 +47,49 @@ def report(
     trials: int | None = None,
     seed: int | None = None,
     *,
+    vary: Vary | None = None,
+    exact: bool = False,
     progress: bool = True,
 ) -> str:
     """A report to share, as one HTML page that opens offline. It is returned, and written to `out` if that is given.
 
-    It has the odds and their pictures, d100 tables, the variants compared, a typical and an extreme trial, the rules
-    in force, and all that is needed to make it again.
+    It leads with the odds and their pictures. Folded under them are d100 tables, the variants compared, a typical and
+    an extreme trial, the rules that bear on it, and all that is needed to make it again. `vary`, as in `sim.sweep`,
+    adds a slider for each path, over figures that are worked out beforehand.
     """
     from jinja2 import Environment, PackageLoader
 
     scenario, seed = load(scenario), choose_seed(seed)
     if out is not None:
         check_output(Path(out), (".html", ".htm"))
-    result = run(scenario, trials, seed, progress=progress)
-    parts = [_Part("The odds", result.page(), _image(result.plot))]
-    if blocks := d100_blocks(result):
-        parts.append(_Part("Roll once instead", Page("", blocks)))
+    points, how = grid(vary) if vary else [], dict[str, Any](trials=trials, seed=seed, exact=exact, progress=progress)
+    result = odds(scenario) if exact else run(scenario, trials, seed, progress=progress)
+    sliders = _sliders(scenario, points, show(sweep(scenario, _axes(points), **how))) if points else None
+    panels = tuple(image(partial(result.plot, kind), narrow=True) for kind in scenario.family.panels(result))
+    parts = [_Part("Roll once instead", Page("", blocks))] if (blocks := d100_blocks(result)) else []
     if scenario.variants:
-        compared = compare(scenario, trials=result.trial_count, seed=seed, progress=progress)
-        drawn = _image(lambda figure: plot(compared, figure=figure))
-        parts.append(_Part("The variants", show(compared), drawn))
-    for heading, number in _worth_telling(result).items():
+        compared = compare(scenario, **how)
+        parts.append(_Part("The variants", show(compared), (image(partial(plot, compared)),)))
+    for heading, number in _worth_telling(run(scenario, _SEARCHED, seed, progress=False) if exact else result).items():
         story = trace(scenario, seed, number)
-        parts.append(_Part(heading, story.page(), _image(story.plot)))
-    rules = list(rules_in_force(scenario))
+        parts.append(_Part(heading, story.page(), (image(story.plot),)))
+    rules = rules_in_force(scenario, [*scenario.variants.values(), *map(Varied(scenario).at, _along_axes(points))])
+    flags = ["--exact"] if exact else ["--trials", str(result.trial_count)]
+    flags += ["--seed", str(seed)]
+    for path, values in _axes(points).items():
+        flags += ["--vary", f"{path}={'; '.join(map(as_typed, values))}"]
     templates = Environment(loader=PackageLoader("sim.studies", "."), autoescape=True, trim_blocks=True)
     html = templates.get_template("report.html.j2").render(
         scenario=scenario,
+        answer=_Part("The odds", Page("", result.page().blocks), panels),
+        sliders=sliders,
         parts=[part._replace(page=Page("", part.page.blocks)) for part in parts],
         house=[rule for rule in rules if rule.by_the_book is not None],
-        rules=rules,
+        rules=[rule for rule in rules if rule.by_the_book is None],
         setting=setting(scenario),
         style=STYLE,
         version=__version__,
-        result=result,
+        flags=shlex.join(flags),
     )
     if out is not None:
         with whole_file(Path(out)) as scratch:
@@ -79,10 +97,46 @@ def report(
     return html
 
 
-def _image(draw: Callable[..., object]) -> str:
+def image(draw: Callable[..., object], narrow: bool = False, titled: bool = False) -> str:
+    """What `draw(figure=)` draws, as a PNG in base64. A `narrow` panel keeps its words legible on a phone."""
+
+    def sized(figure: Any) -> None:
+        draw(figure=figure)
+        if narrow:
+            figure.set_size_inches(5.2, 3.9)
+
     content = io.BytesIO()
-    picture(draw, content, "png", titled=False)
+    picture(sized, content, "png", titled=titled)
     return base64.b64encode(content.getvalue()).decode()
+
+
+def _axes(points: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    """The values of each path. They are read back from the points, as the user may have given an iterator."""
+    return {path: list({cell(own[path]): own[path] for own in points}.values()) for path in (points or [{}])[0]}
+
+
+def _along_axes(points: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Enough of the points to have each value of each path once."""
+    return [{**points[0], path: value} for path, values in _axes(points).items() for value in values]
+
+
+def _sliders(scenario: Scenario, points: list[dict[str, Any]], swept: Page) -> dict[str, Any]:
+    """Each slider's path, values and starting place, and the sweep's figures for each point, in the grid's order."""
+    axes, data = _axes(points), {**scenario.to_dict(), "rules": scenario.rulebook.rules}
+    figures: dict[tuple[str, ...], list[tuple[str, str]]] = {}
+    for table in (block for block in swept.blocks if isinstance(block, Grid)):
+        for row in table.rows:
+            own = figures.setdefault(tuple(row[: len(axes)]), [])
+            own += list(zip(table.header, row, strict=True))[len(axes) :]
+    sliders = []
+    for path, values in axes.items():
+        said, now = [as_typed(cell(value)) for value in values], as_typed(get(data, *path.split(".")))
+        sliders.append((path, said, said.index(now) if now in said else 0))
+    return {
+        "paths": sliders,
+        "points": [figures.get(tuple(as_typed(cell(value)) for value in own.values()), []) for own in points],
+        "notes": [block for block in swept.blocks if isinstance(block, str)],
+    }
 
 
 def _worth_telling(result: Result) -> dict[str, int]:

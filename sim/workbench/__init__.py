@@ -1,1 +1,1 @@
-"""The workbench: a Streamlit page over the public Python interface."""
+"""The workbench. The browser holds the scenario as text, and each route here is a function of that text."""

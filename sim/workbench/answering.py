@@ -1,0 +1,114 @@
+"""A tool's answer as a stream of messages. The work stops when nobody is listening, which is all that cancel is."""
+
+import base64
+import json
+import queue
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import sim
+from sim.engines.progress import watcher
+from sim.results.page import Page
+from sim.studies.report import image
+from sim.workbench.document import rewritten
+from sim.workbench.tools import TOOLS, Answer, Plot, Request
+
+Message = dict[str, Any]
+_KEPT = 12
+_TICK = 0.1
+_answers: dict[str, Answer] = {}
+_drawing = threading.Lock()  # matplotlib's caches are shared between figures
+
+
+class _Cancelled(BaseException):
+    """Like Ctrl-C, it passes every handler on its way out."""
+
+
+def stream(request: Request, start: bool, download: str, gone: Callable[[], bool]) -> Iterator[str]:
+    """Lines of JSON: progress, and then the figures and each picture, or else the one file to `download`."""
+    messages, due = queue.SimpleQueue[Message | None](), 0.0
+
+    def watch(label: str, done: float, total: float) -> None:
+        nonlocal due
+        if gone():
+            raise _Cancelled
+        if time.monotonic() > due:
+            due = time.monotonic() + _TICK
+            messages.put({"progress": done / total if total else 0})
+
+    def work() -> None:
+        watcher.set(watch)
+        try:
+            for message in _messages(request, start, download):
+                messages.put(message)
+                if gone():
+                    break
+        except sim.ScenarioError as error:
+            messages.put({"faults": str(error).splitlines()})
+        except _Cancelled:
+            pass
+        except Exception as error:
+            traceback.print_exc()
+            messages.put({"faults": [f"This is a bug in knockout-sim, and the terminal has the details: {error!r}"]})
+        finally:
+            messages.put(None)
+
+    threading.Thread(target=work, daemon=True).start()
+    for message in iter(messages.get, None):
+        yield json.dumps(message) + "\n"
+    yield '{"done": true}\n'
+
+
+def _messages(request: Request, start: bool, download: str) -> Iterator[Message]:
+    tool, key, _ = TOOLS[request.tool], request.model_dump_json(), request.scenario
+    if lacking := [own.label for own in tool.fields if own.needed and not request[own.name]]:
+        yield {"faults" if start else "waiting": [f"Fill in: {', '.join(lacking)}."]}
+        return
+    if tool.button and not (start or download or key in _answers):
+        yield {"waiting": [f"Press “{tool.button}” for the scenario as it stands."]}
+        return
+    kept = _answers.pop(key, None)
+    answer = _answers[key] = kept or tool.answer(request)
+    for oldest in list(_answers)[:-_KEPT]:
+        _answers.pop(oldest, None)
+    files = _files(request.tool, answer)
+    if not download:
+        offer = answer.offer and [answer.offer[0], _offered(request, answer.offer[1])]
+        plots = answer.panels or ([answer.plot] if answer.plot else [])
+        html = Page("", answer.page.blocks).html()
+        yield {"html": html, "downloads": list(files), "offer": offer, "pictures": len(plots)}
+        for place, plot in enumerate(plots):
+            yield {"picture": _picture(plot, narrow=bool(answer.panels)), "place": place}
+    if name := download or (start and next(iter(answer.files), "")):
+        yield {"file": files[name](), "name": name}
+
+
+def _offered(request: Request, scenario: "sim.Scenario") -> str:
+    return rewritten(request.text, scenario.to_dict())
+
+
+def _files(stem: str, answer: Answer) -> dict[str, Callable[[], str]]:
+    """What makes each download, in base64."""
+    if answer.files:
+        return {name: partial(_encoded, text) for name, text in answer.files.items()}
+    files: dict[str, Callable[[], str]] = {}
+    if table := answer.table:
+        files[f"{stem}.csv"] = lambda: _encoded(sim.to_csv(table()), "utf-8-sig")  # Excel needs the mark
+    if answer.plot:
+        files[f"{stem}.png"] = partial(_picture, answer.plot, titled=True)
+    if answer.page.title:
+        files[f"{stem}.md"] = lambda: _encoded(answer.page.markdown())
+    return files
+
+
+def _encoded(text: str, encoding: str = "utf-8") -> str:
+    return base64.b64encode(text.encode(encoding)).decode()
+
+
+def _picture(plot: Plot, narrow: bool = False, titled: bool = False) -> str:
+    with _drawing:
+        return image(plot, narrow, titled)

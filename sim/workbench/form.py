@@ -1,0 +1,136 @@
+"""A control for each key of a scenario, made from its schema, so that a new key needs no code here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sim.errors import Fault
+from sim.scenario.data import Keys, Table, dotted, get, merged
+from sim.scenario.schema import types_of
+from sim.studies.typed import as_typed
+from sim.text import find, fold
+from sim.workbench.document import Document, as_list, by_path
+from sim.workbench.labels import label, noun
+
+_SLIDER_STEPS = 30
+_ALL_SHOWN = 8  # a table with more keys than this folds away those that are not set
+_FIRST, _LAST = ("title", "fighters", "bout"), ("ruleset", "rules", "metrics", "variants")
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+
+
+@dataclass
+class Control:
+    """One value, or a group of them."""
+
+    keys: Keys
+    label: str
+    help: str
+    kind: str = "text"
+    """For a value: text, choice, flag, lines or ticks. Otherwise: table, list, grid, or absent for a table left out."""
+    value: Any = ""
+    default: str = ""
+    choices: Sequence[str] = ()
+    slider: tuple[int, int] | None = None
+    parts: list["Control"] = field(default_factory=list)
+    adds: tuple[str | int, str] | None = None
+    """The key that stands for a new entry, and what to call one."""
+    can: Sequence[str] = ()
+    """The edits that it offers: rename, copy, raise, remove."""
+    changed: bool = False
+    """Whether it differs from the book's rule."""
+    spare: bool = False
+    faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def walk(self) -> Iterator["Control"]:
+        """Every control, the innermost first."""
+        for part in self.parts:
+            yield from part.walk()
+        yield self
+
+    @property
+    def alerts(self) -> int:
+        """How many faults and notes are in it."""
+        return len(self.faults) + len(self.notes) + sum(part.alerts for part in self.parts)
+
+
+def form(document: Document, faults: Sequence[Fault], notes: Sequence[str]) -> Control:
+    """The controls, with each fault and note at the innermost one that it is about."""
+    whole = _control(document, (), document.data, document.book)
+    places = {key: place for place, key in enumerate(_FIRST, -9)} | {key: place for place, key in enumerate(_LAST, 1)}
+    whole.parts.sort(key=lambda part: places.get(str(part.keys[0]), 0))
+    controls = [(fold(dotted(control.keys)), control) for control in whole.walk()]
+    for fault in faults:
+        key = fold(fault.key)
+        path, own = next(each for each in controls if f"{key}.".startswith(f"{each[0]}.") or not each[0])
+        own.faults.append(fault.cause if path == key else f"{fault.key}: {fault.cause}")
+    for note in notes:
+        next((own for _, own in controls if note.startswith(_called(own.keys))), whole).notes.append(note)
+    return whole
+
+
+def _called(keys: Keys) -> tuple[str, ...]:
+    """How a note about a key begins."""
+    return (f"{dotted(keys)} ", *([f"{keys[1]}'s {keys[2]} "] if len(keys) == 3 else []))
+
+
+def _control(document: Document, keys: Keys, own: Any, book: Any) -> Control:
+    """`own` is what the file says, and `book` what the ruleset does."""
+    schema, value = document.schema(keys), merged(book, own)
+    types, control = types_of(schema), Control(keys, label(keys[-1]) if keys else "", schema.get("description", ""))
+    control.changed = own is not None and book is not None
+    has_rows = "array" in types and "object" in types_of(document.schema((*keys, 0)))
+    if "object" in types and value is None and schema.get("default", ...) is None:
+        control.kind = "absent"
+    elif "object" in types and isinstance(value, dict | None):
+        _table(document, control, schema, own or {}, book or {})
+    elif has_rows and all(isinstance(row, dict) for row in as_list(value)):
+        control.kind, control.adds = "grid" if keys[0] == "rules" else "list", (0, noun(keys))
+        for place, row in enumerate(as_list(value)):
+            control.parts.append(part := _control(document, (*keys, place), row, None))
+            part.label, part.can = f"{noun(keys).capitalize()} {place + 1}", ("raise", "copy", "remove")[not place :]
+    else:
+        _value(document, control, schema, value, book)
+    return control
+
+
+def _table(document: Document, control: Control, schema: Table, own: Table, book: Table) -> None:
+    keys, known = control.keys, schema.get("properties", {})
+    own = by_path(own) if document.is_free(keys) else own
+    is_fixed = bool(book) and len(keys) > 2  # a table by ability score has every row that it can
+    is_open = bool(schema.get("additionalProperties")) and not is_fixed
+    control.kind, control.adds = "table", ("", noun(keys)) if is_open else None
+    control.can = ("remove",) if schema.get("default", ...) is None else ()
+    for key in [*known, *(key for key in merged(book, own) if not find(key, known))]:
+        control.parts.append(part := _control(document, (*keys, key), get(own, key), get(book, key)))
+        is_unset = get(own, key) is None and get(book, key) is None
+        if key in known:
+            is_wanted = key in schema.get("required", ()) or not keys or keys == ("rules",)
+            part.spare = is_unset and len(known) > _ALL_SHOWN and not is_wanted
+        else:
+            part.label, part.help = key, ""
+            part.can = () if get(book, key) is not None else ("rename", "remove")
+        if is_open and part.kind not in ("text", "choice", "flag"):
+            part.can = (*part.can[:1], "copy", *part.can[1:])
+    if is_fixed and not known and all(part.kind == "table" for part in control.parts):
+        control.kind = "grid"
+
+
+def _value(document: Document, control: Control, schema: Table, value: Any, book: Any) -> None:
+    keys, types = control.keys, types_of(schema)
+    default = schema.get("default") if book is None else book
+    control.value, control.default = ("" if own in (None, []) else as_typed(own) for own in (value, default))
+    control.choices = document.names(keys[-1]) or ["true", "false"] * ("boolean" in types)
+    lines = [line for each in as_list(value) for line in as_typed(each).splitlines()]
+    words = document.schema((*keys, 0)).get("enum", ()) if "array" in types else ()
+    if words and all(find(line, words) for line in lines):
+        control.kind, control.choices, control.value = "ticks", words, [find(line, words) for line in lines]
+    elif "array" in types or len(lines) > 1 == len(as_list(value)):
+        control.kind, control.value = "lines", "\n".join(lines)
+    elif "enum" in schema:
+        control.kind, control.value = "choice", find(control.value, schema["enum"]) or control.value or control.default
+        control.choices = list(dict.fromkeys([*[""] * (not control.default), *schema["enum"], control.value]))
+    elif types == {"boolean"} and (said := fold(control.value or control.default)) in _FLAGS:
+        control.kind, control.value = "flag", _FLAGS[said]
+    elif schema.get("maximum", float("inf")) - schema.get("minimum", 0) <= _SLIDER_STEPS:
+        control.slider = schema.get("minimum", 0), schema["maximum"]

@@ -1,0 +1,101 @@
+"""One `sim explore` and one Chromium for the browser tests, and the steps that a user takes."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from html import unescape
+from re import findall
+from urllib.parse import urlencode
+
+import pytest
+from jinja2.utils import htmlsafe_json_dumps
+
+from sim.scenario.files import bundled
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+expect.set_options(timeout=30_000)
+
+
+class Server:
+    """`sim explore rematch`, on a free port."""
+
+    def __init__(self, folder):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.folder, self.port = folder, probe.getsockname()[1]
+        self.address = f"http://127.0.0.1:{self.port}/"
+
+    def start(self):
+        line = [sys.executable, "-m", "sim", "explore", "rematch", "--no-browser", "--port", str(self.port)]
+        self.process = subprocess.Popen(line, cwd=self.folder)
+        while True:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return
+            assert self.process.poll() is None
+            time.sleep(0.1)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Bench:
+    """The workbench, in a page."""
+
+    def __init__(self, page, server):
+        self.page, self.address, self.figures = page, server.address, page.locator("#figures")
+        self.file = page.get_by_label("The scenario file")
+
+    def open(self, name):
+        self.page.goto(f"{self.address}#{urlencode({'scenario': bundled()[name].read_text(encoding='utf-8')})}")
+        expect(self.page.locator("#figures table").first).to_be_attached()
+        return self
+
+    def part(self, *keys):
+        """The controls under these keys, unfolded."""
+        for depth in range(1, len(keys) + 1):
+            at = str(htmlsafe_json_dumps(keys[:depth])).replace("\\", "\\\\")
+            found = self.page.locator(f"[data-at='{at}']")
+            if found.evaluate("fold => fold.open === false"):
+                found.locator("> summary").click()
+        return found
+
+    def box(self, *keys):
+        return self.part(*keys).locator("[data-do=set], [data-do=lines]").first
+
+    def press(self, words):
+        self.page.get_by_role("button", name=words, exact=True).click()
+
+    def fill(self, fields):
+        for label, text in fields.items():
+            self.page.get_by_label(label, exact=True).locator("visible=true").fill(text)
+
+    def type(self, *texts):
+        """Type wherever the focus is, with Tab between the texts."""
+        for place, text in enumerate(texts):
+            if place:
+                self.page.keyboard.press("Tab")
+            self.page.keyboard.type(text)
+
+    def download(self, words, encoding="utf-8-sig"):
+        with self.page.expect_download() as started:
+            self.press(words)
+        content = started.value.path().read_bytes()
+        return content.decode(encoding) if encoding else content
+
+    def upload(self, content):
+        self.page.locator("#file").set_input_files({"name": "up.toml", "mimeType": "text/plain", "buffer": content})
+
+    def shows(self, page, within=""):
+        """Every cell on the screen is that of this page from the Python interface."""
+        cells = [unescape(cell) for cell in findall("<t[dh]>(.*?)</t[dh]>", page.html())]
+        assert cells
+        expect(self.page.locator(f"#answer[aria-busy=false] {within} :is(th, td:not(.bar))")).to_have_text(cells)
+
+    def has_pictures(self, count=1):
+        expect(self.page.locator("#pictures img[aria-busy=false]")).to_have_count(count)
