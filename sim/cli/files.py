@@ -57,7 +57,7 @@ def list_(
     else:
         loaded = o.opened(scenario, None, None)
         title, header, plan = loaded.title, ["kind", "name", "meaning"], loaded.plan
-        rows = [["metric", name, metric.label] for name, metric in plan.metrics.items()]
+        rows = [["metric", name, metric.title] for name, metric in plan.metrics.items()]
         columns = (column for column in plan.columns.values() if column.listed)
         rows += [["column", c.name, c.label + f": {', '.join(c.words)}" * bool(c.words)] for c in columns]
         rows += [["variant", name, ""] for name in loaded.variants]

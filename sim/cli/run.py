@@ -12,13 +12,15 @@ import sim
 from sim.cli import options as o
 from sim.cli.output import TABLES, Answer, Saving
 from sim.errors import ScenarioError, located
-from sim.results.d100 import d100_blocks
+from sim.results.d100 import d100_blocks, is_fight
+from sim.results.fight_table import fight_column
 from sim.results.page import Page
 from sim.results.wording import how_made
 from sim.scenario.columns import by_name
 
 D100 = Annotated[
-    str | None, Option("--d100", metavar="COLUMN", help="Print a column, such as wake, as a table of d100 rolls.")
+    str | None,
+    Option("--d100", metavar="COLUMN", help="Print a d100 table of a column, such as wake, or of the whole fight."),
 ]
 
 
@@ -82,13 +84,16 @@ def odds(
 def _asked(scenario: "sim.Scenario", metrics: list[str] | None, d100: str | None) -> "sim.Scenario":
     """The scenario with the command line's questions among its own."""
     with located("--d100"):
-        if d100 is not None:
+        if is_fight(scenario, d100):
+            fight_column(scenario.plan)
+        elif d100 is not None:
             scenario.column(d100)
     with located("--metric"):
         asked = [scenario.metric(name) for name in metrics or ()]
     plan = scenario.plan
-    own = tuple(dict.fromkeys([*plan.own, *(name for each in asked for name in (each.name, each.beside) if name)]))
-    return replace(scenario, plan=replace(plan, metrics={**plan.metrics, **by_name(*asked)}, own=own))
+    added = by_name(*(own for each in asked for own in [each, *map(scenario.metric, filter(None, [each.beside]))]))
+    own = tuple(dict.fromkeys([*plan.own, *added]))
+    return replace(scenario, plan=replace(plan, metrics={**plan.metrics, **added}, own=own))
 
 
 def _answer(result: "sim.Result", d100: str | None) -> Answer:
@@ -97,8 +102,10 @@ def _answer(result: "sim.Result", d100: str | None) -> Answer:
         return Answer(result.page(), result.summary(), about, "summary")
     if not (blocks := d100_blocks(result, d100)):
         raise ScenarioError(f"--d100: {d100} never applies here, so it has no table.")
-    tables = {who: result.d100(d100, who) for who, spread in result.spreads(d100).items() if spread.total}
     page = Page(result.scenario.title, [how_made(result.trial_count, result.seed), *blocks, *result.notes])
+    if is_fight(result.scenario, d100):
+        return Answer(page, result.d100(d100), about)
+    tables = {who: result.d100(d100, who) for who, spread in result.spreads(d100).items() if spread.total}
     return Answer(page, pd.concat(tables, names=["fighter"]).droplevel(1), about)
 
 

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sim.scenario.columns import Arrays, Column
-
-Floats = NDArray[np.float64]
+from sim.scenario.columns import Floats as Floats
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,6 @@ Counts = dict[tuple[int, str], Distribution]
 """By a fighter's place and a column's name."""
 
 
-def looked_up(counts: Counts, place: int, name: str) -> Distribution:
-    """One distribution. Unlike a lambda, a partial of this can be pickled."""
-    return counts[place, name]
-
-
 def weighed(values: Any, weights: Any) -> Distribution:
     """The distribution of values that each have a weight. NaN is left out."""
     values, weights = np.broadcast_arrays(np.asarray(values, float), np.asarray(weights, float))
@@ -55,6 +49,8 @@ def pooled(spreads: Iterable[Distribution]) -> Distribution:
 
 def rows_of(column: Column, arrays: Arrays, place: int, fighters: int) -> NDArray[Any]:
     """One fighter's values of a column, trial by trial."""
+    if column.blend:
+        return column.values(place, lambda who, own: as_floats(own, rows_of(own, arrays, who, fighters)))
     if column.derived:
         return column.derived({name: array[place::fighters] for name, array in arrays.items()})
     return arrays[column.name][place::fighters]

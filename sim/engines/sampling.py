@@ -13,7 +13,7 @@ from sim import limits
 from sim.dice.numbers import read_whole
 from sim.engines.distributions import Counts, counted, rows_of
 from sim.errors import ScenarioError, located
-from sim.scenario.columns import Arrays
+from sim.scenario.columns import Arrays, Column
 from sim.scenario.family import Plan, Rows
 from sim.scenario.scenario import Scenario
 from sim.text import read_word
@@ -80,11 +80,11 @@ def play(scenario: Scenario, engine: str, seed: int, trials: range, into: Arrays
     return copy_rows((family.play(tables, seed, trial) for trial in trials), arrays)
 
 
-def count(scenario: Scenario, columns: Iterable[str], engine: str, seed: int, trials: range) -> Counts:
+def count(scenario: Scenario, columns: Iterable[Column], engine: str, seed: int, trials: range) -> Counts:
     """Play these trials, and keep only the distributions of these columns."""
     arrays, plan = play(scenario, engine, seed, trials), scenario.plan
     return {
-        (place, name): counted(plan.columns[name], rows_of(plan.columns[name], arrays, place, len(plan.fighters)))
-        for name in columns
+        (place, column.name): counted(column, rows_of(column, arrays, place, len(plan.fighters)))
+        for column in columns
         for place in range(len(plan.fighters))
     }

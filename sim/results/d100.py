@@ -8,11 +8,17 @@ import pandas as pd
 from sim.dice.durations import Clock
 from sim.engines.distributions import Distribution
 from sim.results.estimates import Estimates
+from sim.results.fight_table import FIGHT, fight_blocks
 from sim.results.page import Block, Grid, Heading
-from sim.results.wording import percent, say_value
+from sim.results.wording import percent, say_rolls, say_value
 from sim.scenario.columns import Column
+from sim.scenario.scenario import Scenario
+from sim.text import fold
 
-ROUNDING = "An outcome too rare for a roll of its own is counted with a neighbour."
+ROUNDING = (
+    "An outcome too rare for a roll of its own is counted with a neighbour. "
+    "The chance of any row or an earlier one is off by at most half a percentage point."
+)
 
 
 def d100(spread: Distribution, column: Column, clock: Clock) -> pd.DataFrame:
@@ -21,19 +27,26 @@ def d100(spread: Distribution, column: Column, clock: Clock) -> pd.DataFrame:
     for value, up_to in zip(spread.values.tolist(), (spread.weights.cumsum() / spread.total).tolist(), strict=True):
         high = math.floor(up_to * 100 + 0.5 + 1e-9)
         if high >= low:
-            roll = f"{low % 100:02}" if low == high else f"{low:02}–{high % 100:02}"
-            rows.append((roll, _outcome(value, column, clock)))
+            rows.append((say_rolls(low, high), _outcome(value, column, clock)))
             low = high + 1
     return pd.DataFrame(rows, columns=["d100", "outcome"])
 
 
+def is_fight(scenario: Scenario, column: str | None) -> bool:
+    """Whether this asks for the table of the whole fight, and not for a designer's column of that name."""
+    return fold(str(column)) == FIGHT and FIGHT not in scenario.plan.columns
+
+
 def d100_blocks(result: Estimates, column: str | None = None, fighters: Sequence[str] = ()) -> list[Block]:
-    """A table for each fighter to whom the column applies."""
+    """A table for each fighter to whom the column applies, or the one table of the whole fight."""
+    if is_fight(result.scenario, column):
+        return fight_blocks(result)
     described, blocks = result.scenario.column(column or result.scenario.plan.waiting), list[Block]()
     for fighter in fighters or result.scenario.fighters[: 1 if described.shared else None]:
         if (spread := result.spread(described.name, fighter)).total:
             part = spread.total / (result.trial_count or 1)
             when = f", in the {percent(part)} of cases where this applies" * (part < 1 - 1e-12)
+            when += f" (if {described.among})" * bool(when and described.among)
             rows = d100(spread, described, result.clock).to_numpy().tolist()
             blocks += [
                 Heading(described.label if described.shared else fighter + when),

@@ -11,7 +11,7 @@ from sim.engines.distributions import Distribution
 from sim.errors import ScenarioError, shown
 from sim.results.frames import values_index
 from sim.results.intervals import Estimate, estimate
-from sim.scenario.columns import Metric
+from sim.scenario.columns import Column, Metric
 from sim.scenario.scenario import Scenario
 
 
@@ -21,13 +21,13 @@ def _index(fighters: tuple[str, ...], metrics: tuple[str, ...]) -> pd.MultiIndex
 
 
 class Estimates:
-    """`source` gives the distribution for a fighter's place and a column's name, whichever engine is behind it."""
+    """`source` gives the distribution for a fighter's place and a column, whichever engine is behind it."""
 
     def __init__(
         self,
         scenario: Scenario,
         engine: str,
-        source: Callable[[int, str], Distribution],
+        source: Callable[[int, Column], Distribution],
         seed: int | None = None,
         trial_count: int | None = None,
         table: Callable[[], pd.DataFrame] | None = None,
@@ -68,7 +68,10 @@ class Estimates:
         return pd.Series(spread.weights / (spread.total or 1), index, name="probability")
 
     def chance(self, question: str, fighter: str | None = None) -> float:
-        """The probability of a question such as "wake <= 10 minutes", among the rows where its column applies."""
+        """The probability of a question such as "wake <= 10 minutes", among the rows where its column applies.
+
+        One with `and`, `or` or `not` is among all trials, and one that ends in `given ...` among those.
+        """
         metric = self.scenario.metric(question)
         if metric.statistic != "chance":
             raise ScenarioError(f"{shown(question)} is not a chance. Use estimate() or summary() for it.")
@@ -77,14 +80,15 @@ class Estimates:
     def estimate(self, metric: str | Metric, fighter: str | None = None) -> Estimate:
         """A metric, or a question, as (value, low, high) with its 95% interval."""
         metric = metric if isinstance(metric, Metric) else self.scenario.metric(metric)
-        return estimate(metric, self.spread(metric.column.name, fighter), self.exact)
+        return estimate(metric, self.spread(metric.column, fighter), self.exact)
 
-    def spread(self, column: str, fighter: str | None = None) -> Distribution:
+    def spread(self, column: str | Column, fighter: str | None = None) -> Distribution:
         """A column's values and their counts (or probabilities), as plain arrays."""
-        described = self.scenario.column(column)
-        key = (0 if described.shared and fighter is None else self.scenario.place(fighter), described.name)
+        described = column if isinstance(column, Column) else self.scenario.column(column)
+        place = 0 if described.shared and fighter is None else self.scenario.place(fighter)
+        key = (0 if described.shared else place, described.name)
         if key not in self._spreads:
-            self._spreads[key] = self._source(*key)
+            self._spreads[key] = self._source(key[0], described)
         return self._spreads[key]
 
     def spreads(self, column: str) -> dict[str, Distribution]:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from sim.errors import ScenarioError
-from sim.results.d100 import d100
+from sim.results.d100 import d100, is_fight
 from sim.results.estimates import Estimates
+from sim.results.fight_table import fight_table
 from sim.results.page import Block, Heading, Page, Shown
 from sim.results.sections import figures
 from sim.results.style import draw
@@ -26,7 +27,12 @@ class Result(Estimates, Shown):
     """
 
     def d100(self, column: str | None = None, fighter: str | None = None) -> pd.DataFrame:
-        """A column (wake time, unless another is named) as a table of rolls that covers 01 to 00."""
+        """A column (wake time, unless another is named) as a table of rolls that covers 01 to 00.
+
+        "fight" gives one table for a whole bout: who wins, how, when, and how long the loser is out.
+        """
+        if is_fight(self.scenario, column):
+            return fight_table(self)
         column = column or self.scenario.plan.waiting
         spread = self.spread(column, fighter)
         if not spread.total:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from sim import limits
 from sim.dice.numbers import read_margin
-from sim.engines.budget import Budget, read_budget
-from sim.engines.distributions import Counts, Distribution, add_to, counted, looked_up, rows_of
+from sim.engines.budget import Budget, BudgetError, read_budget
+from sim.engines.distributions import Counts, Distribution, add_to, counted, rows_of, weighed
 from sim.engines.progress import Bar
 from sim.engines.runner import Method, Task
 from sim.engines.sampling import blank, choose_engine, count, play
@@ -19,12 +19,13 @@ from sim.results.frames import labels, trials_frame
 from sim.results.intervals import estimate
 from sim.results.result import Result
 from sim.results.wording import percent
-from sim.scenario.columns import Arrays
+from sim.scenario.columns import Arrays, Column
 from sim.scenario.family import Plan
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 
 _KEPT_UNASKED = 4_000_000  # rows: about 250 MB
+_ROUNDING = 1e-12
 _PRECISION_REACH = 10_000  # times the usual number of trials
 
 
@@ -72,7 +73,7 @@ def odds(scenario: Source, *, budget: float = 1, progress: bool = True) -> Resul
 
 
 class ExactOdds:
-    """Gives the distribution for a fighter's place and a column's name, within so many times the usual budget."""
+    """Gives the distribution for a fighter's place and a column, within so many times the usual budget."""
 
     def __init__(self, scenario: Scenario, times: float, progress: bool = False) -> None:
         budget, self.file = Budget(times), scenario.name
@@ -81,10 +82,20 @@ class ExactOdds:
         with located(file=self.file), self.bar:
             self.source = scenario.family.odds(scenario.plan, budget)
 
-    def __call__(self, place: int, name: str) -> Distribution:
+    def __call__(self, place: int, column: Column) -> Distribution:
+        needs = column.needs(place)
         with located(file=self.file), self.bar:
-            found: Distribution = self.source(place, name)
-        return found
+            if len(needs) > 1:
+                if not hasattr(self.source, "joint"):
+                    raise BudgetError("exact odds take one column at a time here. Use sim run, which samples instead.")
+                values, chances = self.source.joint(needs)
+            else:
+                found: Distribution = self.source(*(key := next(iter(needs))))
+                if not column.blend:
+                    return found
+                elsewhere = 1 - found.total if found.total < 1 - _ROUNDING else 0
+                values, chances = {key: np.append(found.values, np.nan)}, np.append(found.weights, elsewhere)
+        return weighed(column.values(place, lambda who, own: values[who, own.name]), chances)
 
 
 def _kept(scenario: Scenario, method: Method) -> Arrays:
@@ -116,19 +127,29 @@ def _kept(scenario: Scenario, method: Method) -> Arrays:
     return table
 
 
-def _counted(plan: Plan, arrays: Arrays, place: int, name: str) -> Distribution:
-    return counted(plan.columns[name], rows_of(plan.columns[name], arrays, place, len(plan.fighters)))
+def _counted(plan: Plan, arrays: Arrays, place: int, column: Column) -> Distribution:
+    return counted(column, rows_of(column, arrays, place, len(plan.fighters)))
 
 
-def _counts(scenario: Scenario, method: Method, trials: range | None = None, bar: Bar | None = None) -> Counts:
-    task = Task(partial(count, scenario, list(scenario.plan.columns)), [scenario])
+def _counts(
+    scenario: Scenario, method: Method, trials: range | None = None, bar: Bar | None = None, only: Column | None = None
+) -> Counts:
+    every = {*scenario.plan.columns.values(), *(metric.column for metric in scenario.plan.metrics.values())}
+    task = Task(partial(count, scenario, [only] if only else every), [scenario])
     ((_, counts),) = method.totals([task], trials=trials, bar=bar)
     return counts
 
 
+def _looked_up(scenario: Scenario, method: Method, counts: Counts, place: int, column: Column) -> Distribution:
+    """A new question about several columns needs the trials played again."""
+    if (place, column.name) not in counts:
+        counts |= _counts(scenario, method, only=column)
+    return counts[place, column.name]
+
+
 def _streamed(scenario: Scenario, method: Method, counts: Counts, *notes: str) -> Result:
-    table = partial(_replayed, scenario, method)
-    return Result(scenario, method.engine, partial(looked_up, counts), method.seed, method.trials, table, notes)
+    table, source = partial(_replayed, scenario, method), partial(_looked_up, scenario, method, counts)
+    return Result(scenario, method.engine, source, method.seed, method.trials, table, notes)
 
 
 def _replayed(scenario: Scenario, method: Method) -> pd.DataFrame:

@@ -7,10 +7,10 @@ import numpy as np
 from sim.dice.durations import Clock
 from sim.engines.distributions import Distribution
 from sim.results.estimates import Estimates
-from sim.results.intervals import share
+from sim.results.intervals import Estimate, share
 from sim.results.page import Block, Grid, Heading
-from sim.results.wording import percent, say_estimate, say_value
-from sim.scenario.columns import Column
+from sim.results.wording import named_title, percent, say_estimate, say_value
+from sim.scenario.columns import Column, by_name
 
 _SIDE_BY_SIDE = 3
 _MOST_BARS = 12
@@ -25,22 +25,34 @@ def by_fighter(corner: str, fighters: Sequence[str], rows: Sequence[Sequence[str
     ]
 
 
-def figures(result: Estimates, names: Sequence[str], fighters: Sequence[str] = ()) -> list[Block]:
-    """A table of metrics. One that ends in "?" is left out if it is 0, or does not apply, for everyone."""
+def figures(
+    result: Estimates, names: Sequence[str], fighters: Sequence[str] = (), conditions: bool = True
+) -> list[Block]:
+    """A table of metrics. One that ends in "?" is left out if it is 0, or does not apply, for everyone.
+
+    Under figures that are taken among some trials only, it gives the chance of those `conditions`.
+    """
     scenario, own, rows = result.scenario, result.scenario.plan.own, []
     fighters = fighters or scenario.fighters
-    metrics = [scenario.plan.metrics[name if name in scenario.plan.metrics else name[:-1]] for name in names]
-    shared = all(metric.column.shared for metric in metrics)
-    if shared:
-        fighters = fighters[:1]
-    for name, metric in zip(names, metrics, strict=True):
+    optional = {name[:-1] for name in names if name not in scenario.plan.metrics and name.endswith("?")}
+    metrics = by_name(*(scenario.metric(name[:-1] if name[:-1] in optional else name) for name in names))
+    metrics |= by_name(*(scenario.metric(metric.beside) for metric in metrics.values() if metric.beside))
+    shared, applies = all(metric.column.shared for metric in metrics.values()), {}
+    fighters = fighters[:1] if shared else fighters
+
+    def row(label: str, found: Sequence[Estimate], unit: str = "chance") -> list[str]:
+        return [label, *(say_estimate(each, unit, result.clock, result.exact) for each in found)]
+
+    for name, metric in metrics.items():
         found = [result.estimate(metric, fighter) for fighter in fighters]
-        if name == metric.name or any(estimate.value > 0 for estimate in found):
-            # A question that is its own name may have gained a unit in its label.
-            says_its_name = metric.name in (metric.label, metric.label.rpartition(" ")[0])
-            label = f"{metric.name}: {metric.label}" if metric.name in own and not says_its_name else metric.label
-            rows.append([label, *(say_estimate(each, metric.unit, result.clock, result.exact) for each in found)])
-    return by_fighter("", [""] if shared else fighters, rows)
+        if name in optional and not any(estimate.value > 0 for estimate in found):
+            continue
+        rows.append(row(named_title(metric) if name in own else metric.title, found, metric.unit))
+        if metric.column.condition and conditions:
+            totals = (result.spread(metric.column, fighter).total for fighter in fighters)
+            shares = [share(total, result.trial_count or 1, result.exact) for total in totals]
+            applies[metric.column.condition] = row(f"The chance of {metric.column.condition}", shares)
+    return by_fighter("", [""] if shared else fighters, [*rows, *applies.values()])
 
 
 def applies_to(result: Estimates, column: str) -> list[str]:
@@ -62,7 +74,8 @@ def by_time(result: Estimates, column: str, fighters: Sequence[str]) -> list[Blo
                 [result.clock.say(mark), *(say_estimate(f, "chance", result.clock, result.exact) for f in found)]
             )
         before = seen
-    return by_fighter(f"{result.scenario.column(column).label} by", fighters, rows)
+    described = result.scenario.column(column)
+    return by_fighter(f"{described.label} by" + f" (if {described.among})" * bool(described.among), fighters, rows)
 
 
 def histogram(result: Estimates, column: str, fighter: str, heading: str) -> list[Block]:

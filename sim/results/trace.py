@@ -175,6 +175,6 @@ def _cannot_happen(scenario: Scenario, metric: Metric, places: Sequence[int]) ->
     """False too where exact odds are not cheap."""
     try:
         source = ExactOdds(scenario, _CHEAP)
-        return not any(metric.holds(source(place, metric.column.name).values).any() for place in places)
+        return not any(metric.holds(source(place, metric.column).values).any() for place in places)
     except ScenarioError:
         return False

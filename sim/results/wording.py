@@ -4,7 +4,7 @@ import math
 
 from sim.dice.durations import Clock
 from sim.results.intervals import Estimate
-from sim.scenario.columns import Column
+from sim.scenario.columns import Column, Metric
 from sim.text import count_of, say_number
 
 ABSENT = "–"
@@ -43,9 +43,9 @@ def say(value: float, unit: str, clock: Clock) -> str:
         return ABSENT
     if unit == "chance":
         return percent(value)
-    return (
-        clock.say(value) if unit == "time" else count_of(value, clock.word) if unit == "rounds" else say_number(value)
-    )
+    if unit in ("time", "rounds"):
+        return clock.say(value) if unit == "time" else count_of(value, clock.word)
+    return say_number(value, min(9, 1 - math.floor(math.log10(abs(value)))) if 0 < abs(value) < 1 else 1)
 
 
 def say_estimate(found: Estimate, unit: str, clock: Clock, exact: bool) -> str:
@@ -93,6 +93,22 @@ def say_value(value: float, column: Column, clock: Clock) -> str:
     if column.kind == "word":
         return column.words[int(value)]
     return ("yes" if value else "no") if column.kind in ("flag", "maybe") else say(value, column.kind, clock)
+
+
+def named_title(metric: Metric) -> str:
+    """The title of a user's metric, after its name unless that is the question itself."""
+    is_its_question = metric.name == metric.question and (" given " in metric.name or metric.statistic == "chance")
+    return metric.title if is_its_question or metric.name == metric.label else f"{metric.name}: {metric.title}"
+
+
+def say_round(round: int, column: Column) -> str:
+    """A round of a bout, with its period if the bout has those."""
+    return f"{round} (period {math.ceil(round / column.period)})" if column.period > 1 else str(round)
+
+
+def say_rolls(low: int, high: int) -> str:
+    """A range on a d100."""
+    return f"{low % 100:02}" if low == high else f"{low:02}–{high % 100:02}"
 
 
 def how_made(trials: int | None, seed: int | None) -> str:

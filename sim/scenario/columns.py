@@ -1,24 +1,26 @@
-"""The columns of a table of trials, and the questions that can be asked of them."""
+"""The columns of a table of trials, and the metrics that sum them up."""
 
 import math
 import operator
-import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from sim.dice.durations import Clock, read_fixed_duration
 from sim.dice.numbers import read_number
-from sim.errors import ScenarioError, shown
-from sim.text import find, read_flag, read_word, tidy
+from sim.text import find, read_flag, read_word
 
 Arrays = Mapping[str, NDArray[Any]]
+Floats = NDArray[np.float64]
+Needs = dict[tuple[int, str], set[float] | None]
+"""By a fighter's place and a column's name: the values that it is compared with, or None if every value matters."""
 Kind = Literal["flag", "maybe", "word", "points", "rounds", "time", "amount"]
 
 _STORED = {"flag": "?", "maybe": "i1", "word": "i1", "points": "i4", "rounds": "i4", "time": "f8", "amount": "f8"}
-_COMPARISONS = {
+COMPARISONS = {
     "<=": operator.le,
     ">=": operator.ge,
     "==": operator.eq,
@@ -27,8 +29,26 @@ _COMPARISONS = {
     ">": operator.gt,
     "=": operator.eq,
 }
-_QUESTION = re.compile(rf"([a-z0-9_ ]+?) ?(?:({'|'.join(_COMPARISONS)}) ?([^<>=!]+))?")
-_WANTED = 'a column, a comparison and a value, such as "wake <= 10 minutes"'
+ME, FOE = "me", "foe"
+
+
+class Source(NamedTuple):
+    """A column of one fighter: by his place, `ME` or `FOE`. With a `mark`, it is only ever compared with that."""
+
+    column: "Column"
+    who: int | str = ME
+    mark: float | None = None
+
+    def place(self, me: int) -> int:
+        """Whose it is, when the question is put to the fighter in this place."""
+        return self.who if isinstance(self.who, int) else me if self.who == ME else 1 - me
+
+
+class Blend(NamedTuple):
+    """How a column follows from others in the same trial. All are floats, with NaN for "does not apply"."""
+
+    sources: tuple[Source, ...]
+    combine: Callable[..., Floats]
 
 
 @dataclass(frozen=True)
@@ -37,7 +57,8 @@ class Column:
 
     Where it does not apply, a `maybe` (a flag otherwise) is -1, and a `time` or an `amount` is NaN. A `word` is a
     place in `words`. A column that is not `listed` is counted, but left out of the table of trials; engines do not
-    fill it if it is `derived` from other columns. A `shared` column is the same for every fighter in a trial.
+    fill it if it is `derived` from other columns. A `shared` column is the same for every fighter in a trial. A
+    question about several columns or fighters makes a column of its own, a `blend`, which no engine knows of.
     """
 
     name: str
@@ -46,13 +67,41 @@ class Column:
     words: tuple[str, ...] = ()
     listed: bool = True
     shared: bool = False
-    derived: Callable[[Arrays], NDArray[Any]] | None = None
+    derived: Callable[[Arrays], NDArray[Any]] | None = field(default=None, compare=False)
     least: float = 0
+    among: str = ""
+    """When it applies, if not always, to follow "if"."""
+    given: str = ""
+    """The user's own condition, which a label holds already."""
+    period: int = 1
+    """For rounds of a bout: how many make a period."""
+    blend: Blend | None = field(default=None, compare=False)
 
     @property
     def dtype(self) -> str:
         """How the column is stored."""
         return _STORED[self.kind]
+
+    @property
+    def condition(self) -> str:
+        """All that must hold for it to apply, in quotes."""
+        return " and ".join(f"“{part}”" for part in (self.among, self.given) if part)
+
+    def needs(self, place: int, mark: float | None = None, found: Needs | None = None) -> Needs:
+        """The engines' columns that this one rests on, for the fighter in this place."""
+        found = {} if found is None else found
+        for source in self.blend.sources if self.blend else ():
+            source.column.needs(source.place(place), source.mark, found)
+        if not self.blend:
+            marks = found.get(key := (0 if self.shared else place, self.name), set())
+            found[key] = None if marks is None or mark is None else marks | {mark}
+        return found
+
+    def values(self, place: int, read: Callable[[int, "Column"], Floats]) -> Floats:
+        """Its values for the fighter in this place, where `read` gives those that it `needs`."""
+        if not self.blend:
+            return read(0 if self.shared else place, self)
+        return self.blend.combine(*(own.column.values(own.place(place), read) for own in self.blend.sources))
 
 
 @dataclass(frozen=True)
@@ -67,6 +116,13 @@ class Metric:
     value: float = 1
     beside: str = ""
     """A metric that must be shown with this one, because a mean leaves out the times that never come."""
+    question: str = ""
+    """The question that it was read from. A built-in metric that has one gives way to a user's of the same name."""
+
+    @property
+    def title(self) -> str:
+        """The label, saying among whom the figure is taken if that is not everyone."""
+        return f"{self.label} (if {self.column.among})" if self.column.among else self.label
 
     @property
     def unit(self) -> str:
@@ -75,7 +131,7 @@ class Metric:
 
     def holds(self, values: NDArray[Any]) -> NDArray[Any]:
         """Which of these values answer a chance's question with yes."""
-        answers: NDArray[Any] = _COMPARISONS[self.comparison](values, self.value)
+        answers: NDArray[Any] = COMPARISONS[self.comparison](values, self.value)
         return answers
 
 
@@ -85,24 +141,6 @@ Named = TypeVar("Named", Column, Metric)
 def by_name(*things: Named) -> dict[str, Named]:
     """Columns or metrics, under their names."""
     return {thing.name: thing for thing in things}
-
-
-def read_metric(name: str, question: object, columns: Mapping[str, Column], clock: Clock) -> Metric:
-    """A question such as "wake <= 10 minutes", "result == win" or "knocked_out"."""
-    text = tidy(question, _WANTED)
-    match = _QUESTION.fullmatch(text)
-    if not match:
-        raise ScenarioError(f"cannot read {shown(question)}. Expected one question: {_WANTED}.")
-    column = read_column(match[1], columns)
-    comparison, value = match[2] or "==", (match[3] or "").strip("\"' ")
-    if not value and (match[2] or column.kind not in ("flag", "maybe")):
-        raise ScenarioError(f"{shown(question)} needs a comparison and a value. Expected {_WANTED}.")
-    if column.kind in ("flag", "maybe", "word") and comparison not in ("==", "=", "!="):
-        raise ScenarioError(f"{column.name} is not a number, so compare it with == or !=.")
-    label, number = str(question).strip(), read_value(value or "true", column, clock)
-    if column.kind == "time" and number and label[-1].isdigit():  # a bare 10 is easily taken for days
-        label += f" {clock.word}{'s' * (number != 1)}"
-    return Metric(name, label, column, "chance", comparison, number)
 
 
 def read_column(name: str, columns: Mapping[str, Column]) -> Column:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from sim.dice.durations import Clock
-from sim.scenario.columns import Arrays, Column, Metric
+from sim.scenario.columns import Arrays, Column, Floats, Metric, Needs
 from sim.scenario.fields import ScenarioFile
 from sim.scenario.files import rulesets
 
@@ -40,11 +40,24 @@ class Plan:
     """The same for the longest trial possible."""
     tables: Any
     duel: bool = False
-    """Whether two fighters meet, with `win`, `loss` and `draw` among the metrics."""
+    """Whether two fighters meet, with AD&D's metrics `win`, `loss` and `draw` and its columns of a bout."""
     own: tuple[str, ...] = ()
     """The names of the scenario's own metrics. The loader adds them."""
     notes: tuple[str, ...] = ()
     """Lines to show under any figure from this scenario."""
+
+
+class Odds(Protocol):
+    """A family's exact engine, at work on one plan."""
+
+    def __call__(self, place: int, name: str, /) -> Distribution:
+        """The distribution of one fighter's column."""
+
+    def joint(self, needs: Needs, /) -> tuple[dict[tuple[int, str], Floats], Floats]:
+        """The ways that several columns can come out together, and the chance of each.
+
+        A value may stand for any other that compares alike with the column's marks.
+        """
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +73,8 @@ class Family:
     """(tables, seed, trial): the SimPy model."""
     tell: Callable[[Plan, int, int], tuple[Rows, list[Event]]]
     """(plan, seed, trial): the SimPy model, with the story of the trial."""
-    odds: Callable[[Plan, Budget], Callable[[int, str], Distribution]]
-    """The exact engine. It gives the distribution for a fighter's place and a column's name, within the budget."""
+    odds: Callable[[Plan, Budget], Any]
+    """The exact engine, an `Odds`, which keeps within the budget."""
     describe: Callable[[Result], list[Block]]
     panels: Callable[[Result], dict[str, Panel]]
     trials: int

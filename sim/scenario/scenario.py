@@ -2,6 +2,7 @@
 
 import copy
 import html
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,11 +14,12 @@ from sim import limits
 from sim.dice.durations import Clock
 from sim.dice.notation import rough_outcomes
 from sim.errors import Fault, Faults, Kind, ScenarioError, located, shown
-from sim.scenario.columns import Column, Metric, read_column, read_metric
+from sim.scenario.columns import Column, Metric, read_column
 from sim.scenario.data import Table, dotted, get, leaves, plain, texts
 from sim.scenario.family import Family, Plan, family_of
 from sim.scenario.files import Folder
 from sim.scenario.paths import broadest_first, changed, is_about_rules, spelt, variant_paths
+from sim.scenario.questions import Questions
 from sim.scenario.rulebook import Rulebook, open_rulebook
 from sim.scenario.validation import validated
 from sim.text import find, fold, read_word
@@ -129,10 +131,7 @@ class Scenario:
 
     def metric(self, name: str) -> Metric:
         """A metric by name, or a new one from a question such as "wake <= 10 minutes"."""
-        text = str(name)
-        if not find(text, self.plan.metrics) and (set(text) & set("<>=≤≥≠") or find(text, self.plan.columns)):
-            return read_metric(text, text, self.plan.columns, self.plan.clock)
-        return self.plan.metrics[read_word(text, self.plan.metrics, "a metric of this scenario")]
+        return _questions(self.plan).metric(str(name))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scenario) and self.fighters == other.fighters and self.to_dict() == other.to_dict()
@@ -215,23 +214,31 @@ def build(source: object, name: str, folder: Folder) -> Scenario:
         family, faults = family_of(rulebook.ruleset), Faults()
         whole = {key: value for key, value in data.items() if fold(key) != "rules"} | {"rules": rulebook.rules}
         _check_all_dice(whole)
-        columns, clock = family.columns, Clock()
+        reader = None
         with faults.at():
             file = validated(family.model, whole, rulebook.locate)
             plan = _prepared(family, file, rulebook)
-            columns, clock = plan.columns, plan.clock
+            reader = _questions(plan)
         questions, own = get(data, "metrics"), {}
         for title, question in questions.items() if isinstance(questions, dict) else ():
             with faults.at(dotted(("metrics", title))):
-                own[title] = read_metric(title, question, columns, clock)
+                if reader:
+                    own[title] = reader.read(title, question)
+                elif re.fullmatch(r"\w+ ?[<>=!]+ ?\w+( \w+)?", str(question)):  # it needs nothing of the plan
+                    Questions(family.columns, {}, Clock()).read(title, question)
         faults.check()
         Faults(
             Fault("a built-in metric has this name. Choose another.", dotted(("metrics", title)))
             for title in own
-            if find(title, plan.metrics)
+            if (same := find(title, plan.metrics)) and not plan.metrics[same].question
         ).check()
-        plan = replace(plan, metrics={**plan.metrics, **own}, own=tuple(own))
+        built_in = {name: metric for name, metric in plan.metrics.items() if not find(name, own)}
+        plan = replace(plan, metrics=built_in | own, own=tuple(own))
         return Scenario(name, file.title or name.removesuffix(".toml") or "Untitled", plan, rulebook, data, folder)
+
+
+def _questions(plan: Plan) -> Questions:
+    return Questions(plan.columns, plan.metrics, plan.clock, plan.fighters, plan.duel)
 
 
 def _check_all_dice(whole: Table) -> None:

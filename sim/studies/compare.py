@@ -13,10 +13,11 @@ from sim import limits
 from sim.engines.distributions import Counts, Distribution
 from sim.engines.runner import Method, Task
 from sim.errors import Faults, ScenarioError, shown
-from sim.scenario.columns import Metric, read_metric
+from sim.scenario.columns import Metric
 from sim.scenario.fields import read_name
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
+from sim.studies.changes import changes
 from sim.studies.info import BASELINE, StudyInfo
 from sim.studies.measuring import Point, figures, listed, measured, named, ready, saying, scale
 from sim.studies.paired import Joint, Side, count_pairs, gap, interval
@@ -74,6 +75,8 @@ def compare(
     found = {name: figures(point, counts[name], method, about.clock) for name, point in points.items()}
     table = {}
     for name, point in points.items():
+        about.weigh(*point, counts[name])
+        about.changes |= {} if name == BASELINE else {name: changes(baseline, point.scenario)}
         for row in (row for row in rows[name] if _is_shown(row.fighter, who)):
             value, ends = found[name][row.fighter, row.metric.name].value, (math.nan, math.nan, math.nan)
             if row.against:
@@ -130,15 +133,15 @@ def _points(
     scenarios: dict[str, Scenario], asked: list[str] | None, method: Method, about: StudyInfo
 ) -> dict[str, Point]:
     """A question that one of the scenarios asks is put to all that can answer it."""
-    questions = {name: each.plan.metrics[name].label for each in scenarios.values() for name in each.plan.own}
+    questions = {name: each.plan.metrics[name].question for each in scenarios.values() for name in each.plan.own}
     points = {}
     for name, each in scenarios.items():
         extra: dict[str, str] = {}
         for title, question in questions.items():
-            with suppress(ScenarioError):  # it is about a bout, and this scenario has none
-                read_metric(title, question, each.plan.columns, each.plan.clock)
+            with suppress(ScenarioError):  # it is about a bout or a fighter that this scenario lacks
+                each.metric(question)
                 extra |= {} if find(title, each.plan.metrics) else {title: question}
-        own = {title: each.plan.metrics[title].label for title in each.plan.own}
+        own = {title: each.plan.metrics[title].question for title in each.plan.own}
         each = each.replace({"metrics": own | extra}) if extra else each
         points[name] = saying(f"in {shown(name)}", partial(ready, each, asked, method))
         about.learn(each, points[name].metrics, asked)
@@ -153,10 +156,10 @@ def _rows(baseline: Point, variant: Point) -> Iterator[_Row]:
             other = theirs.get(fold(metric.name))
             who = same or (baseline.scenario.fighters[0] if metric.column.shared else None)
             if who and other:
-                side = baseline.scenario.place(who), other.column.name
-                yield _Row(fighter, metric, (place, metric.column.name), (who, other), side)
+                side = baseline.scenario.place(who), other.column
+                yield _Row(fighter, metric, (place, metric.column), (who, other), side)
             else:
-                yield _Row(fighter, metric, (place, metric.column.name), None, None)
+                yield _Row(fighter, metric, (place, metric.column), None, None)
 
 
 def _cautions(name: str, rows: list[_Row], baseline: Scenario) -> Iterator[str]:
@@ -172,7 +175,8 @@ _Measured = tuple[dict[str, Counts], dict[str, dict[tuple[Side | None, Side], Jo
 
 def _waiting(point: Point, points: dict[str, Point]) -> list[Side]:
     """The sides that the curves need."""
-    return [(place, points[BASELINE].scenario.plan.waiting) for place in range(len(point.scenario.fighters))]
+    column = point.scenario.column(points[BASELINE].scenario.plan.waiting)
+    return [(place, column) for place in range(len(point.scenario.fighters))]
 
 
 def _worked_out(points: dict[str, Point], rows: dict[str, list[_Row]], method: Method) -> _Measured:
@@ -194,7 +198,11 @@ def _sampled(points: dict[str, Point], rows: dict[str, list[_Row]], method: Meth
         name: {(first, second): pairs for (own, first, second), pairs in total.items() if own == number}
         for number, name in enumerate(points)
     }
-    return {name: {side: pairs.sides()[1] for (_, side), pairs in own.items()} for name, own in joints.items()}, joints
+    counts = {
+        name: {(place, column.name): pairs.sides()[1] for (_, (place, column)), pairs in own.items()}
+        for name, own in joints.items()
+    }
+    return counts, joints
 
 
 def _add_curves(points: dict[str, Point], counts: dict[str, Counts], about: StudyInfo, only: str | None) -> None:
@@ -203,8 +211,12 @@ def _add_curves(points: dict[str, Point], counts: dict[str, Counts], about: Stud
     column = baseline.column(baseline.plan.waiting)
     for name, point in points.items() if column.kind == "time" else ():
         stretch = float(point.scenario.plan.clock.round / about.clock.round)
-        for fighter, side in zip(point.scenario.fighters, _waiting(point, points), strict=True):
-            spread, title = counts[name][side], f"The chance that {fighter} is {column.label.lower()} by then"
+        for place, fighter in enumerate(point.scenario.fighters):
+            spread, title = (
+                counts[name][place, column.name],
+                f"The chance that {fighter} is {column.label.lower()} by then",
+            )
+            title += f", if {column.among}" * bool(column.among)
             if (
                 spread.total
                 and _is_shown(fighter, only)

@@ -10,14 +10,16 @@ import numpy as np
 import pandas as pd
 
 from sim.dice.durations import Clock
-from sim.engines.distributions import Distribution, weighed
+from sim.engines.distributions import Counts, Distribution, weighed
 from sim.errors import ScenarioError
 from sim.results.export import flat
-from sim.results.wording import how_made
+from sim.results.wording import how_made, named_title, percent
 from sim.scenario.columns import Metric
 from sim.scenario.scenario import Scenario
+from sim.text import find, fold
 
 BASELINE = "baseline"
+_MOST_NAMED = 3
 
 
 class _Numbers(tuple[float, ...]):
@@ -51,6 +53,10 @@ class StudyInfo:
     notes: list[str] = field(default_factory=list)
     curves: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By title and variant: the waiting times that come, their weights, and last the weight of never."""
+    changes: dict[str, list[str]] = field(default_factory=dict)
+    """What each variant changed."""
+    conditions: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    """By what a shown figure depends on, and by fighter: the least and the greatest chance of that."""
 
     @classmethod
     def new(cls, study: str, scenario: Scenario, trials: int | None, seed: int | None) -> Self:
@@ -75,16 +81,42 @@ class StudyInfo:
         wanted = [metric.name for metric in metrics] if asked else [*plan.headline, *plan.own]
         for metric in (metric for metric in metrics if metric.name not in self.units):
             self.units[metric.name] = metric.unit
-            self.labels[metric.name] = f"{metric.name}: {metric.label}" if metric.name in plan.own else metric.label
+            self.labels[metric.name] = named_title(metric) if metric.name in plan.own else metric.title
             self.shared += [metric.name] * metric.column.shared
         by_name = {metric.name: metric for metric in metrics}
         for name in (name for name in wanted if name in by_name and name not in self.shown):
             beside = by_name[name].beside
             self.shown += [name, beside] if beside and beside not in self.shown else [name]
             self.besides += [beside] if beside else []
+        for name in () if asked else wanted:  # a wake time stands beside the chance of being unconscious
+            condition = find(by_name[name].column.among, by_name) if name in by_name else None
+            self.shown += [condition] if condition and condition not in self.shown else []
         self.note(plan.notes)
         if plan.clock.round != self.clock.round:
             self.note([f"Rounds differ in length here, so times are in {self.word}s of {self.round} seconds."])
+
+    def weigh(self, scenario: Scenario, metrics: Sequence[Metric], counts: Counts) -> None:
+        """Take in how often the figures that are shown apply, in one scenario of the study."""
+        columns = dict.fromkeys(metric.column for metric in metrics if metric.name in self.shown)
+        for column in (own for own in columns if own.given or (own.among and not find(own.among, self.shown))):
+            for place, fighter in enumerate([""] if column.shared else scenario.fighters):
+                chance = min(1.0, counts[place, column.name].total / (self.trials or 1))
+                own = self.conditions.setdefault(column.condition, {})
+                own[fighter] = [pick(chance, *own.get(fighter, [chance])) for pick in (min, max)]
+
+    @property
+    def footnotes(self) -> list[str]:
+        """How often each condition of a figure holds, and then the notes."""
+        lines = []
+        for condition, chances in self.conditions.items():
+            if len(chances) > _MOST_NAMED:
+                chances = {"": [pick(map(pick, chances.values())) for pick in (min, max)]}
+            parts = (
+                " to ".join(dict.fromkeys(map(percent, ends))) + f" for {who}" * bool(who)
+                for who, ends in chances.items()
+            )
+            lines.append(f"The chance of {condition} is {', and '.join(parts)}.")
+        return [*lines, *self.notes]
 
     def add_curve(self, title: str, variant: str, times: Distribution) -> None:
         """Keep a distribution of waiting times. Never is kept apart, since Parquet holds `attrs` as JSON."""
@@ -101,7 +133,15 @@ class StudyInfo:
 
     def single_out(self, fighter: str) -> None:
         """Put a fighter's name in the labels, for a table that leaves out the others."""
-        self.labels |= {name: f"{text} ({fighter})" for name, text in self.labels.items() if name not in self.shared}
+        self.labels |= {name: _whose(text, fighter) for name, text in self.labels.items() if name not in self.shared}
+        self.keep_to(fighter)
+
+    def keep_to(self, fighter: str) -> None:
+        """Leave the other fighters out of the footnotes."""
+        for condition, chances in self.conditions.items():
+            self.conditions[condition] = {
+                who: ends for who, ends in chances.items() if fold(who) in ("", fold(fighter))
+            }
 
     def note(self, notes: Iterable[str]) -> None:
         """Add lines to show under the figures, each once."""
@@ -141,4 +181,9 @@ class StudyInfo:
     def heading(self, fighter: str, metric: str, rows: pd.DataFrame) -> str:
         """A metric's label, with the fighter's name if the rows have more than one."""
         several = rows.loc[rows["fighter"] != "", "fighter"].nunique() > 1
-        return f"{self.labels[metric]} ({fighter})" if fighter and several else self.labels[metric]
+        return _whose(self.labels[metric], fighter) if fighter and several else self.labels[metric]
+
+
+def _whose(label: str, fighter: str) -> str:
+    start, conditional, rest = label.rpartition(" (if ")
+    return f"{start} ({fighter}, if {rest}" if conditional else f"{label} ({fighter})"

@@ -15,7 +15,7 @@ from sim.engines.sampling import choose_engine, count
 from sim.errors import Faults, ScenarioError, located
 from sim.results.intervals import Estimate, estimate
 from sim.results.running import ExactOdds
-from sim.scenario.columns import Metric
+from sim.scenario.columns import Column, Metric, by_name
 from sim.scenario.scenario import Scenario
 
 _HOLD_SECONDS = 5.0
@@ -29,9 +29,9 @@ class Point(NamedTuple):
     metrics: Sequence[Metric]
 
     @property
-    def columns(self) -> list[str]:
+    def columns(self) -> list[Column]:
         """The columns that its metrics are about."""
-        return list(dict.fromkeys(metric.column.name for metric in self.metrics))
+        return list(dict.fromkeys(metric.column for metric in self.metrics))
 
 
 Figures = dict[tuple[str, str], Estimate]
@@ -40,12 +40,11 @@ Figures = dict[tuple[str, str], Estimate]
 
 def chosen_metrics(scenario: Scenario, asked: Sequence[str] | None) -> list[Metric]:
     """The metrics asked for, or all. A mean of times brings along the chance that the time never comes."""
-    if not asked:
-        return list(scenario.plan.metrics.values())
     with located("metric"):
-        metrics = [scenario.metric(name) for name in asked]
-    names = (name for metric in metrics for name in (metric.name, metric.beside) if name)
-    return [scenario.metric(name) for name in dict.fromkeys(names)]
+        metrics = [scenario.metric(name) for name in asked] if asked else list(scenario.plan.metrics.values())
+    found = by_name(*metrics)
+    names = dict.fromkeys(name for metric in metrics for name in (metric.name, metric.beside) if name)
+    return [found.get(name) or scenario.metric(name) for name in (names if asked else found | names)]
 
 
 def listed(asked: str | Sequence[str] | None) -> list[str] | None:
@@ -108,7 +107,7 @@ def measured(points: Iterable[Point], total: int, method: Method) -> Iterator[tu
 
 def _exact_counts(point: Point, budget: float, progress: bool = False) -> Counts:
     source, places = ExactOdds(point.scenario, budget, progress), range(len(point.scenario.fighters))
-    return {(place, name): source(place, name) for name in point.columns for place in places}
+    return {(place, column.name): source(place, column) for column in point.columns for place in places}
 
 
 def scale(metric: Metric, scenario: Scenario, clock: Clock) -> float:

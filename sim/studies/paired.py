@@ -10,11 +10,11 @@ import pandas as pd
 from sim.engines.distributions import Distribution, Floats, as_floats, rows_of, weighed
 from sim.engines.sampling import play
 from sim.results.intervals import quantile, student
-from sim.scenario.columns import Arrays, Metric
+from sim.scenario.columns import Arrays, Column, Metric
 from sim.scenario.scenario import Scenario
 
-Side = tuple[int, str]
-"""A fighter's place and a column's name."""
+Side = tuple[int, Column]
+"""A fighter's place and a column."""
 
 _RESAMPLES = 2_000
 _IMMATERIAL = 0.05  # of the variance; imagined trials that add less than this change nothing
@@ -65,8 +65,7 @@ def count_pairs(
     return found
 
 
-def _values(scenario: Scenario, arrays: Arrays, place: int, name: str) -> Floats:
-    column = scenario.plan.columns[name]
+def _values(scenario: Scenario, arrays: Arrays, place: int, column: Column) -> Floats:
     return as_floats(column, rows_of(column, arrays, place, len(scenario.fighters)))
 
 

@@ -39,7 +39,7 @@ def plot(table: pd.DataFrame, *, ax: "Axes | None" = None, figure: "Figure | Non
         raise ScenarioError("there are no rows to draw.")
     panels = _compared(rows, about) if about.study == "compare" else _swept(rows, about)
     more = f" (the first {_MOST_PANELS} of {len(panels)} panels)" * (len(panels) > _MOST_PANELS)
-    return draw(panels[:_MOST_PANELS], about.title + more, about.notes, ax, figure)
+    return draw(panels[:_MOST_PANELS], about.title + more, about.footnotes, ax, figure)
 
 
 def moving_paths(rows: pd.DataFrame, paths: list[str]) -> list[str]:

@@ -157,6 +157,7 @@ def _in_turn(scenario: Scenario, lineup: Lineup, asked: list[str] | None, method
     table = swept(scenario, [{"name": name} for name in lineup.names], make, asked, method)
     table, about = table[table["fighter"] == scenario.fighters[0]].reset_index(drop=True), StudyInfo.of(table)
     about.note(lineup.notes)
+    about.keep_to(scenario.fighters[0])
     matrix = table.pivot(index="name", columns="metric", values="value").loc[lineup.names, about.shown]
     matrix.attrs = {}
     return Standings(about.attach(table), matrix, _ranked(matrix, about.shown[0], ascending=True), about)

@@ -32,8 +32,10 @@ def show(table: pd.DataFrame, *, wide: bool = False) -> Page:
     if wide:
         return _wide_page(table, about, made)
     if about.study == "compare":
-        return Page(about.title, [made + f" {_NOISE}" * (not about.exact), *_differences(table, about), *about.notes])
-    return Page(about.title, [made + f" {INTERVALS}" * (not about.exact), *_points(table, about), *about.notes])
+        return Page(
+            about.title, [made + f" {_NOISE}" * (not about.exact), *_differences(table, about), *about.footnotes]
+        )
+    return Page(about.title, [made + f" {INTERVALS}" * (not about.exact), *_points(table, about), *about.footnotes])
 
 
 def wide(table: pd.DataFrame) -> pd.DataFrame:
@@ -64,7 +66,13 @@ def wide(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _wide_page(table: pd.DataFrame, about: StudyInfo, made: str) -> Page:
-    return Page(about.title, [as_grid(wide(table)), made, *about.notes])
+    present = set(flat(table)["variant"]) if about.changes else set()
+    changed = [f"Changed in {variant}: {_changed(own)}" for variant, own in about.changes.items() if variant in present]
+    return Page(about.title, [as_grid(wide(table)), *changed, made, *about.footnotes])
+
+
+def _changed(changes: list[str]) -> str:
+    return f"{'; '.join(changes)}." if changes else "nothing."
 
 
 def _setting(name: str, value: object) -> str:
@@ -118,6 +126,8 @@ def _differences(table: pd.DataFrame, about: StudyInfo) -> Iterator[Block]:
             ]
             lines.append([about.heading(*key, rows), *values, *_difference(row, unit, about)])
         yield Heading(f"{variant}, against the baseline")
+        if str(variant) in about.changes:
+            yield f"Changed: {_changed(about.changes[str(variant)])}"
         yield Grid(["", BASELINE, str(variant), "Difference", ""], lines)
 
 

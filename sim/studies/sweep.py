@@ -76,6 +76,7 @@ def swept(
     keys, numbers = list[tuple[str, str]](), []
     for point, counts in measured(checked(makers, method, seen), len(points), method):
         found = figures(point, counts, method, about.clock)
+        about.weigh(*point, counts)
         keys += found
         numbers.append(np.array(list(found.values())))
     table = pd.DataFrame([[cell(value) for value in values.values()] for values in points], columns=about.paths)

@@ -83,7 +83,7 @@ class Tuning(Shown):
         ]
         table = Grid([*short_names(about.paths), *(about.labels[name] for name in names), ""], rows)
         blocks: list[Block] = [made, f"{wanted}{limits}.", *self._verdict(), Heading("The closest points"), table]
-        return Page(about.title, [*blocks, *about.notes])
+        return Page(about.title, [*blocks, *about.footnotes])
 
     def wide(self) -> pd.DataFrame:
         """Every point, best first, with whole percentages and readable times."""
@@ -95,7 +95,7 @@ class Tuning(Shown):
     def wide_page(self) -> Page:
         """`wide`, under the verdict."""
         about = self.about
-        return Page(about.title, [*self._verdict(), as_grid(self.wide()), about.made("a point"), *about.notes])
+        return Page(about.title, [*self._verdict(), as_grid(self.wide()), about.made("a point"), *about.footnotes])
 
     def _say(self, value: float, metric: str) -> str:
         return say(value, self.about.units[metric], self.about.clock)

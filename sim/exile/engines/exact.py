@@ -1,8 +1,11 @@
 """Exact odds: every state that a character can be in, carried through the rounds in which anything happens."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from sim.engines.budget import Budget
 from sim.engines.distributions import Distribution, as_floats, weighed
@@ -11,11 +14,16 @@ from sim.exile.engines.trial import final_columns, living_body
 from sim.exile.rules.state import Character, Wound
 from sim.exile.rules.steps import Course, Step, Tables
 from sim.exile.scenario.columns import BODY_ON, COLUMNS
+from sim.scenario.columns import Floats, Needs
 from sim.scenario.family import Plan
 
 States = dict[tuple[Character, int], float]
-"""The chance of each character, with a bit for each healer who has been and could otherwise still come."""
+"""The chance of each character, with a bit for each healer who has been and could otherwise still come.
 
+Above those bits is his Body on any days that a question needs together with other columns.
+"""
+
+_BITS = 32
 _STATE_STEPS, _STATE_BYTES = 6_000, 500  # to put one state through one step, with no wounds
 
 
@@ -27,13 +35,42 @@ class Odds:
 
     def __call__(self, place: int, column: str) -> Distribution:
         if place not in self.found:
-            course = self.plan.tables.courses[place]
-            self.budget.cause = (
-                f"the dice of {self.plan.fighters[place]}'s {len(course.sheet.injuries)} wounds and "
-                f"{len(course.sheet.doses)} healings, over {course.sheet.last_day:,} days"
-            )
-            self.found[place] = _Recovery(self.plan.tables, course, self.budget).columns()
+            recovery = self._recovery(place)
+            values, chances = recovery.ends()
+            self.found[place] = recovery.noted | {name: weighed(own, chances) for name, own in values.items()}
         return self.found[place][column]
+
+    def joint(self, needs: Needs) -> tuple[dict[tuple[int, str], Floats], Floats]:
+        """Characters share no dice, so every way for one goes with every way for the others."""
+        table, chances = dict[tuple[int, str], Floats](), np.ones(1)
+        for place in dict.fromkeys(place for place, _ in needs):
+            marks = {name: own for (who, name), own in needs.items() if who == place}
+            values, own = self._recovery(place).ends(marks)
+            alike = pd.DataFrame({name: _coarse(values[name], marks[name]) for name in marks})
+            ways = pd.Series(own).groupby([alike[name] for name in marks], dropna=False).sum()
+            self.budget.hold(size := 8 * len(chances) * len(ways) * (len(needs) + 1))
+            self.budget.spend(5 * size)
+            table = {key: np.repeat(column, len(ways)) for key, column in table.items()}
+            table |= {(place, name): np.tile(ways.index.get_level_values(name), len(chances)) for name in marks}
+            chances = np.outer(chances, ways).ravel()
+        return table, chances
+
+    def _recovery(self, place: int) -> "_Recovery":
+        course = self.plan.tables.courses[place]
+        self.budget.cause = (
+            f"the dice of {self.plan.fighters[place]}'s {len(course.sheet.injuries)} wounds and "
+            f"{len(course.sheet.doses)} healings, over {course.sheet.last_day:,} days"
+        )
+        return _Recovery(self.plan.tables, course, self.budget)
+
+
+def _coarse(values: Floats, marks: set[float] | None) -> Floats:
+    """One value for all that compare alike with the marks."""
+    if marks is None:
+        return values
+    sides = np.searchsorted(sorted(marks), values) + np.searchsorted(sorted(marks), values, "right")
+    _, examples, groups = np.unique(np.where(np.isnan(values), -1, sides), return_index=True, return_inverse=True)
+    return values[examples][groups]
 
 
 class _Recovery:
@@ -45,10 +82,11 @@ class _Recovery:
         self.daily = [step for timed in course.timed if timed.daily for step in timed.steps]
         self.rolled: dict[tuple[Step, Any], dict[Any, float]] = {}
         self.idle: States = defaultdict(float)
+        self.noted: dict[str, Distribution] = {}
 
-    def columns(self) -> dict[str, Distribution]:
-        """Every column's distribution."""
-        sheet, found = self.course.sheet, {}
+    def ends(self, kept: Collection[str] = ()) -> tuple[dict[str, Floats], Floats]:
+        """The columns and the chance of each way that it ends. Of the days' columns, it has those that are `kept`."""
+        sheet, shifts = self.course.sheet, dict[str, int]()
         noted = {day * self.day: BODY_ON[day].name for day in self.tables.noted_days}
         evenings = range(self.day, sheet.last_day * self.day + 1, self.day)
         times = [
@@ -71,12 +109,27 @@ class _Recovery:
             if now in noted:
                 states = [*active.items(), *self.idle.items()]
                 self.budget.spend(len(states) * _STATE_STEPS / 4)
-                found[noted[now]] = weighed([living_body(sheet, him) for (him, _), _ in states], [p for _, p in states])
+                bodies = [living_body(sheet, him) for (him, _), _ in states]
+                self.noted[noted[now]] = weighed(bodies, [chance for _, chance in states])
+                if noted[now] in kept:
+                    shift = shifts[noted[now]] = len(self.course.timed) + _BITS * len(shifts)
+                    active, self.idle = (
+                        self._marked(active, noted[now], shift),
+                        self._marked(self.idle, noted[now], shift),
+                    )
         active = self._stirred(active)
         rows = [final_columns(sheet, him) for him, _ in active]
-        for column, values in zip(COLUMNS.values(), zip(*rows, strict=True), strict=True):
-            found[column.name] = weighed(as_floats(column, values), list(active.values()))
-        return found
+        columns = zip(COLUMNS.values(), zip(*rows, strict=True), strict=True)
+        found = {column.name: as_floats(column, values) for column, values in columns}
+        for name, shift in shifts.items():
+            found[name] = np.append(self.noted[name].values, np.nan)[[(been >> shift) % 2**_BITS for _, been in active]]
+        return found, np.array(list(active.values()))
+
+    def _marked(self, states: States, name: str, shift: int) -> States:
+        """Each state remembers his Body today, as its place among the values that it can have. NaN sorts last."""
+        places = self.noted[name].values.searchsorted([living_body(self.course.sheet, him) for him, _ in states])
+        marked = zip(states.items(), places.tolist(), strict=True)
+        return defaultdict(float, {(him, been | place << shift): chance for ((him, been), chance), place in marked})
 
     def _take(self, states: States, steps: Sequence[Step], now: int) -> States:
         """Every branch of each step. The branches are counted first, so that too many are refused at once."""

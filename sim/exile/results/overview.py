@@ -69,7 +69,7 @@ def describe(result: Result) -> list[Block]:
         return blocks or ["Nobody is tired or wounded, so there is nothing to regain."]
     blocks += [
         Heading("Infection, death and revival"),
-        *figures(result, ["infected", "died?", "revived?", "dead"], hurt),
+        *figures(result, ["infected", "died?", "revived?", "dead"], hurt, conditions=False),
     ]
     blocks += [Heading("Back to full Body"), *figures(result, [*_WHOLE, "body_mean"], hurt)]
     blocks += by_time(result, "fully_healed", hurt)
@@ -86,7 +86,7 @@ def panels(result: Result) -> dict[str, Panel]:
     whole, fighters, found = result.spreads("fully_healed"), result.scenario.fighters, dict[str, Panel]()
     if hurt := _hurt(result):
         metrics = [result.scenario.metric(name) for name in _DANGERS]
-        chances = {who: {metric.label: result.estimate(metric, who).value for metric in metrics} for who in fighters}
+        chances = {who: {metric.title: result.estimate(metric, who).value for metric in metrics} for who in fighters}
         if len(_by_day(result, hurt)) > 1:
             found["body"] = partial(_body, result)
             found["curve"] = curves(whole, "The chance to be whole by then", "Time", result.clock)

@@ -17,9 +17,11 @@ COLUMNS = by_name(
     Column("fully_healed", "time", "Whole"),
     Column("fatigue_regained", "points", "Fatigue regained"),
     Column("died", "flag", "Died"),
-    Column("revived", "maybe", "Revived"),
+    Column("revived", "maybe", "Revived", among="he dies"),
 )
-BODY_ON = {day: Column(f"body_day_{day}", "amount", f"Body after day {day}", listed=False) for day in NOTED_DAYS}
+BODY_ON = {
+    day: Column(f"body_day_{day}", "amount", f"Body after day {day}", listed=False, among="alive") for day in NOTED_DAYS
+}
 """Among the living, since a corpse's Body falls without end."""
 
 METRICS = by_name(
@@ -33,6 +35,6 @@ METRICS = by_name(
     Metric("body_mean", "Mean Body at the end", COLUMNS["body"], "mean"),
     Metric("infected", "A wound is infected", COLUMNS["infected"]),
     Metric("died", "Dies, or starts dead", COLUMNS["died"]),
-    Metric("revived", "Is revived, if he dies", COLUMNS["revived"]),
+    Metric("revived", "Is revived", COLUMNS["revived"]),
     Metric("dead", "Dead at the end", COLUMNS["dead"]),
 )

@@ -1,0 +1,53 @@
+"""What a variant changed, as a comparison lists it."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from sim.scenario.data import Keys, dotted
+from sim.scenario.scenario import Scenario
+from sim.studies.typed import as_typed
+from sim.text import fold
+
+_MOST_LISTED = 12
+_LONGEST = 60
+
+
+def changes(baseline: Scenario, variant: Scenario) -> list[str]:
+    """Each value in force that differs, by its path, however the variant came by it."""
+    found = list(_differences(_played(baseline), _played(variant), ()))
+    if [*map(fold, baseline.fighters)] == [*map(fold, variant.fighters)][::-1] and len(baseline.fighters) > 1:
+        found.append("the fighters are in the other order")
+    return (
+        found if len(found) <= _MOST_LISTED else [*found[: _MOST_LISTED - 1], f"{len(found) - _MOST_LISTED + 1} more"]
+    )
+
+
+def _played(scenario: Scenario) -> dict[str, Any]:
+    own = {key: value for key, value in scenario.to_dict().items() if key not in ("title", "variants", "metrics")}
+    return own | {"rules": scenario.rulebook.rules}
+
+
+def _differences(before: Any, after: Any, keys: Keys) -> Iterator[str]:
+    if isinstance(before, dict) and isinstance(after, dict):
+        old, new = ({fold(key): value for key, value in table.items()} for table in (before, after))
+        for folded, key in ({fold(key): key for key in after} | {fold(key): key for key in before}).items():
+            yield from _differences(old.get(folded), new.get(folded), (*keys, key))
+    elif _are_tables(before) and _are_tables(after):
+        for place, (old, new) in enumerate(zip_longest(before or [], after or [])):
+            yield from _differences(old, new, (*keys, place))
+    elif after is None:
+        yield f"{dotted(keys)} is removed (was {_brief(before)})"
+    elif before is None:
+        yield f"{dotted(keys)} = {_brief(after)} (was not set)"
+    elif as_typed(before) != as_typed(after):
+        yield f"{dotted(keys)} = {_brief(after)} (was {_brief(before)})"
+
+
+def _are_tables(value: object) -> bool:
+    return value is None or (isinstance(value, list) and bool(value) and all(isinstance(own, dict) for own in value))
+
+
+def _brief(value: object) -> str:
+    text = as_typed(value)
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
