@@ -52,7 +52,8 @@ class Bench:
         self.file = page.get_by_label("The scenario file")
 
     def open(self, name):
-        self.page.goto(f"{self.address}#{urlencode({'scenario': bundled()[name].read_text(encoding='utf-8')})}")
+        link = {"scenario": bundled()[name].read_text(encoding="utf-8"), "asked": "{}"}
+        self.page.goto(f"{self.address}#{urlencode(link)}")
         expect(self.page.locator("#figures table").first).to_be_attached()
         return self
 

@@ -105,6 +105,11 @@ def test_work_survives_reload_back_and_a_link_and_can_be_undone(bench, browser, 
     bench.shows(sim.odds(WEAKER).page())
 
 
+def test_a_link_that_is_cut_short_says_so(bench):
+    bench.page.goto(bench.open("rematch").page.url.partition("knocked_out")[0])
+    expect(bench.page.get_by_role("status")).to_contain_text("cut short")
+
+
 def test_slow_odds_are_sampled_and_marked_so(bench):
     bench.open("rematch").page.get_by_text("Trials and seed").click()
     bench.fill({"Trials": "200", "Seed": "7"})
@@ -158,6 +163,9 @@ def test_fighters_healing_questions_and_variants_are_changed_on_screen(bench):
     bench.part("fighters", "Dr. No").get_by_label("left arm").check()
     bench.box("fighters", "Dr. No", "blows").fill("1d4\n3")
     bench.press("Remove Cassius")
+    bench.press("Add a fighter")
+    expect(bench.box("fighters", "fighter", "dex")).to_be_visible()
+    bench.press("Remove fighter")
     for table, words in {"healing": "healing", "metrics": "question"}.items():
         bench.part(table).get_by_role("button", name=f"Add a {words}").click()
     bench.box("metrics", "question").fill("wake <= 5 rounds")
@@ -256,6 +264,14 @@ def test_a_late_answer_never_replaces_a_newer_one(bench):
     held[0].fulfill(response=held[0].fetch())
     page.wait_for_timeout(300)
     bench.shows(sim.odds(WEAKER).page())
+
+
+def test_an_edit_that_the_server_fails_on_is_taken_back(bench):
+    bench.open("rematch").page.route("**/edit", lambda route: route.fulfill(status=500), times=1)
+    bench.box(*HP).fill("20")
+    expect(bench.page.get_by_role("status")).to_contain_text("That failed")
+    expect(bench.box(*HP)).to_have_value("32")
+    bench.shows(sim.odds(REMATCH).page())
 
 
 def test_on_a_dark_phone_by_keyboard_alone(bench):

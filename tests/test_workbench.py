@@ -5,9 +5,11 @@ import json
 import socket
 import tomllib
 from dataclasses import replace
+from typing import Annotated
 
 import openpyxl
 import pytest
+from pydantic import Field
 
 import sim
 from sim.scenario.fields import Section, key
@@ -83,7 +85,7 @@ def test_rows_are_moved_and_a_lone_entry_is_a_list_of_one():
 
 
 class Trick(Section):
-    when: str | None = key("When.", None, alias="if")
+    when: Annotated[str, Field(examples=["hit"])] | None = key("When.", None, alias="if")
     do: str | list[str] = key("Lines.", [])
 
 
@@ -110,6 +112,13 @@ def test_keys_that_a_model_gains_get_controls():
     document.edit("set", (*document.edit("add", (*ladder, 0), ""), "roll"), "7")
     tricks = {name: {"do": ["a = 1", "b = 2"]} for name in ("low blow", "low blow 2")}
     assert tomllib.loads(document.text) == {"rules": {"tricks": tricks, "ladders": {"ladder": [{"roll": 7}]}}}
+    assert next(own for own in form(document, (), ()).walk() if own.keys == (*trick, "if")).choices == ["hit"]
+    notes = {
+        "Nobody uses the trick low blow 2.": (*trick[:2], "low blow 2"),
+        "rules.tricks: two.": trick[:2],
+        "So.": (),
+    }
+    assert {note: own.keys for own in form(document, (), list(notes)).walk() for note in own.notes} == notes
     kinds = {control.keys: control.kind for control in form(document, (), ()).walk()}
     assert [kinds[keys] for keys in (trick, (*trick, "if"), (*trick, "do"), ladder)] == [
         "table",
@@ -120,10 +129,30 @@ def test_keys_that_a_model_gains_get_controls():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "fighters = 3", "rules = []", "healing = [1]", "bout = 'x'", "variants.a = 1", "ruleset = 5", "x = {}"]
+    "text",
+    [
+        "",
+        "fighters = 3",
+        "rules = []",
+        "healing = [1]",
+        "bout = 'x'",
+        "variants.a = 1",
+        "ruleset = 5",
+        "x = {}",
+        "rules.charts.punching = []",
+        "rules.charts.punching = [{}]",
+        "fighters.A = []",
+    ],
 )
 def test_a_value_of_the_wrong_shape_is_a_fault_among_the_controls(client, text):
     assert 'class="fault"' in client.post("/edit", json={"text": text}).json["controls"]
+
+
+def test_far_too_many_fighters_get_their_fault_and_no_controls(client):
+    text = "".join(f"[fighters.F{n}]\nhp = 3\n" for n in range(3000))
+    controls = client.post("/edit", json={"text": text}).json["controls"]
+    assert "the limit is 100" in controls
+    assert "F2999" not in controls
 
 
 def test_no_document_reads_a_local_file(client, tmp_path):

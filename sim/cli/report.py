@@ -41,7 +41,7 @@ def explore(
     port: Annotated[int | None, Option(min=1, max=65535, help="The port on 127.0.0.1. 8501, or the next free.")] = None,
     browser: Annotated[bool, Option(help="Open the workbench in a browser.")] = True,
 ) -> None:
-    """Open the workbench: move a slider, and see the odds follow.
+    """Open the workbench: change a scenario in a browser, and see the odds follow.
 
     \b
     Example: sim explore prizefight

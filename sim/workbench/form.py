@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from sim import limits
 from sim.errors import Fault
 from sim.scenario.data import Keys, Table, dotted, get, merged
 from sim.scenario.schema import types_of
@@ -14,6 +15,7 @@ from sim.workbench.labels import label, noun
 
 _SLIDER_STEPS = 30
 _ALL_SHOWN = 8  # a table with more keys than this folds away those that are not set
+_MOST_PARTS = 2 * limits.ENTRIES
 _FIRST, _LAST = ("title", "fighters", "bout"), ("ruleset", "rules", "metrics", "variants")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
@@ -65,13 +67,17 @@ def form(document: Document, faults: Sequence[Fault], notes: Sequence[str]) -> C
         path, own = next(each for each in controls if f"{key}.".startswith(f"{each[0]}.") or not each[0])
         own.faults.append(fault.cause if path == key else f"{fault.key}: {fault.cause}")
     for note in notes:
-        next((own for _, own in controls if note.startswith(_called(own.keys))), whole).notes.append(note)
+        max((whole, *whole.walk()), key=lambda own: _naming(note, own.keys)).notes.append(note)
     return whole
 
 
-def _called(keys: Keys) -> tuple[str, ...]:
-    """How a note about a key begins."""
-    return (f"{dotted(keys)} ", *([f"{keys[1]}'s {keys[2]} "] if len(keys) == 3 else []))
+def _naming(note: str, keys: Keys) -> int:
+    """The length of the words in which a note names this key: its path, "Red's dex", "Red" or "the move jab"."""
+    starts = [dotted(keys), "'s ".join(map(str, keys[1:])) if keys[:1] == ("fighters",) else ""]
+    found = [own for own in starts if note.startswith((f"{own} ", f"{own}:", f"{own}'s "))]
+    if len(keys) > 1 and any(f"the {noun(keys[:-1])} {keys[-1]}{end}" in note for end in " .,"):
+        found.append(str(keys[-1]))
+    return max(map(len, found), default=0)
 
 
 def _control(document: Document, keys: Keys, own: Any, book: Any) -> Control:
@@ -80,7 +86,9 @@ def _control(document: Document, keys: Keys, own: Any, book: Any) -> Control:
     types, control = types_of(schema), Control(keys, label(keys[-1]) if keys else "", schema.get("description", ""))
     control.changed = own is not None and book is not None
     has_rows = "array" in types and "object" in types_of(document.schema((*keys, 0)))
-    if "object" in types and value is None and schema.get("default", ...) is None:
+    if isinstance(value, dict | list) and len(value) > _MOST_PARTS:
+        control.kind, control.notes = "table", [f"{len(value):,} are too many for controls. Change them in the file."]
+    elif "object" in types and value is None and schema.get("default", ...) is None:
         control.kind = "absent"
     elif "object" in types and isinstance(value, dict | None):
         _table(document, control, schema, own or {}, book or {})
@@ -120,7 +128,7 @@ def _value(document: Document, control: Control, schema: Table, value: Any, book
     keys, types = control.keys, types_of(schema)
     default = schema.get("default") if book is None else book
     control.value, control.default = ("" if own in (None, []) else as_typed(own) for own in (value, default))
-    control.choices = document.names(keys[-1]) or ["true", "false"] * ("boolean" in types)
+    control.choices = document.names(keys[-1]) or schema.get("examples") or ["true", "false"] * ("boolean" in types)
     lines = [line for each in as_list(value) for line in as_typed(each).splitlines()]
     words = document.schema((*keys, 0)).get("enum", ()) if "array" in types else ()
     if words and all(find(line, words) for line in lines):

@@ -26,8 +26,8 @@ function stored(store, key, value) {
 
 function address() {
   const asked = { how: work.asked.how, [work.tool]: work.asked[work.tool] };
-  const parts = { name: work.name, tool: work.tool, scenario: work.text, asked: JSON.stringify(asked) };
-  return `#${new URLSearchParams({ ...parts, ...(work.baseline && { baseline: work.baseline }) })}`;
+  const parts = { name: work.name, tool: work.tool, scenario: work.text, ...(work.baseline && { baseline: work.baseline }) };
+  return `#${new URLSearchParams({ ...parts, asked: JSON.stringify(asked) })}`; // last, so that a cut shows
 }
 
 function keep() {
@@ -121,7 +121,7 @@ async function settle() {
     let reply;
     try {
       const response = await post("edit", edit.do in steps ? { text } : { ...edit, keys, text });
-      reply = response.ok ? await response.json() : { text, refusal: `That failed: ${response.statusText}.` };
+      reply = response.ok ? await response.json() : failed(edit, text, `That failed: ${response.statusText}.`);
     } catch {
       await loseTouch();
       continue;
@@ -134,6 +134,13 @@ async function settle() {
   }
   settling = null;
   if (work) ask();
+}
+
+// The controls must not go on showing what the text does not say: they are put back, or else put out of use.
+function failed(edit, text, refusal) {
+  if (!edit.keys) return { text, unreadable: refusal };
+  change({ do: "look" });
+  return { text, refusal };
 }
 
 function record(edit, text) {
@@ -176,7 +183,10 @@ function draw(reply, edit, box) {
   if (!reply.keys || !["add", "copy", "remove", "raise"].includes(edit.do)) return;
   const at = (keys) => $$("[data-at]", controls).find((own) => String(JSON.parse(own.dataset.at)) === String(keys));
   if (edit.do === "remove") return box?.isConnected || $("summary", at(reply.keys.slice(0, -1)) ?? controls).focus();
-  const first = at(reply.keys) && $("input, select, textarea", at(reply.keys));
+  const made = at(reply.keys);
+  if (!made) return;
+  if (edit.do === "add") for (const more of $$(":scope > .foot .more", made)) more.checked = true;
+  const first = $("input, select, textarea", made);
   reveal(first);
   first?.select?.();
 }
