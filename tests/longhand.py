@@ -11,7 +11,8 @@ from functools import cache
 from itertools import product
 from types import SimpleNamespace
 
-from sim.adnd.rules import tables as address
+from sim.adnd.rules.fighter import Die
+from sim.adnd.scenario.actions import LOCATIONS
 from sim.dice.rolls import dice_for
 
 # (damage, knockout percentage), from the lowest row up to 20
@@ -64,10 +65,10 @@ def play(scenario, seed, trial):
     men = []
     for place, (name, sheet) in enumerate(scenario["fighters"].items()):
         man = Man(**sheet, name=name, max_hp=sheet["hp"], cup=dice_for(seed, trial, place))
-        man.pool = sum(man.roll(address.BLOW, number, blow) for number, blow in enumerate(man.blows))
-        man.wounds = man.roll(address.WOUNDS, 0, man.wounds)
-        man.temporary = man.roll(address.CARRIED, 0, man.temporary)
-        man.knocked_out = man.under(address.KNOCKED_OUT, 0, 100 * Fraction(sheet.get("knocked_out", 0)))
+        man.pool = sum(man.roll(Die.BLOW, number, blow) for number, blow in enumerate(man.blows))
+        man.wounds = man.roll(Die.WOUNDS, 0, man.wounds)
+        man.temporary = man.roll(Die.CARRIED, 0, man.temporary)
+        man.knocked_out = man.under(Die.KNOCKED_OUT, 0, 100 * Fraction(sheet.get("knocked_out", 0)))
         men.append(man)
     records = fight(scenario["rules"], SimpleNamespace(**scenario["bout"]), men) if "bout" in scenario else [{}, {}]
     return [recover(scenario, man) | record for man, record in zip(men, records, strict=False)]
@@ -82,22 +83,22 @@ def attacks(man, round):
 def strike(rules, bout, man, foe, round, number):
     when, sap = 10 * round + number, man.style == "sap"
     slots = 0 if sap else man.specialization
-    natural = man.roll(address.ATTACK, when, "1d20")
+    natural = man.roll(Die.ATTACK, when, "1d20")
     modified = natural + slots + man.to_hit - 8 * sap
     margin = modified - (man.thac0 - foe.ac)
     helpless = foe.state == "held" or (foe.state == "asleep" and (round, number) == (1, 0))
     if not helpless and natural != 20 and (margin < 0 or (sap and natural == 1)):
         return
     if sap:
-        rolled = man.roll(address.DAMAGE, when, man.weapon)
+        rolled = man.roll(Die.DAMAGE, when, man.weapon)
     else:
         chart = CHARTS[man.style]
-        rolls = {"modified": modified, "natural": natural, "second roll": man.roll(address.PUNCH, when, "1d20")}
+        rolls = {"modified": modified, "natural": natural, "second roll": man.roll(Die.PUNCH, when, "1d20")}
         row = min(20, max(min(chart), rolls[rules["attack"]["chart_row"]]))
         choices = [chart[other] for other in chart if abs(other - row) <= slots]
         rolled, chance = max(choices, key=lambda punch: punch if man.aim == "damage" else punch[::-1])
         if man.gauntlets and man.style == "punching":
-            rolled = man.roll(address.DAMAGE, when, "1d3")
+            rolled = man.roll(Die.DAMAGE, when, "1d3")
     bonus = slots + man.damage_bonus
     base = max(rolled + (0 if man.pull == "bonus" and bonus > 0 else bonus), 1 if sap or rolled else 0)
     names = {"roll": natural, "margin": Fraction(margin), "round": round, "attacker": man, "defender": foe}
@@ -112,10 +113,10 @@ def strike(rules, bout, man, foe, round, number):
     def happens(purpose, formula):
         return man.under(purpose, when, eval(parsed(formula), names))
 
-    out = happens(address.KNOCKOUT_ROLL, rules["knockout"]["chance"])
-    out = out and not happens(address.RESIST, rules["knockout"]["resist"])
+    out = happens(Die.KNOCKOUT_ROLL, rules["knockout"]["chance"])
+    out = out and not happens(Die.RESIST, rules["knockout"]["resist"])
     foe.down = out or foe.left < 1
-    if foe.down and (foe.left >= 1 or bout.at_zero == "count") and happens(address.GET_UP, bout.get_up):
+    if foe.down and (foe.left >= 1 or bout.at_zero == "count") and happens(Die.GET_UP, bout.get_up):
         foe.pool -= max(0, 1 - foe.left)
         foe.knockdowns, foe.points = foe.knockdowns + 1, foe.points - 1
         foe.stopped = "technical knockout" if foe.knockdowns == getattr(bout, "knockdown_limit", None) else None
@@ -129,7 +130,7 @@ def fight(rules, bout, men):
         vars(man).update(hits=0, dealt=0, lately=0, points=0, knockdowns=0, stopped=None)
     for round in range(1, bout.rounds + 1):
         for man in men:
-            man.down, man.initiative = False, man.roll(address.INITIATIVE, round, "1d10") + (man.style == "sap")
+            man.down, man.initiative = False, man.roll(Die.INITIATIVE, round, "1d10") + (man.style == "sap")
         for number, initiative in product(range(2), sorted({man.initiative for man in men})):
             if not any(man.down for man in men):
                 for man, foe in pairs:
@@ -143,7 +144,7 @@ def fight(rules, bout, men):
             for man in men:
                 man.lately = 0
                 if round < bout.rounds:
-                    man.pool = max(0, man.pool - man.roll(address.CORNER, round, bout.corner))
+                    man.pool = max(0, man.pool - man.roll(Die.CORNER, round, bout.corner))
     stops = [man.stopped for man in men]
     ending = next((way for way in ("knockout", "damage", "technical knockout") if way in stops), "decision")
     for man in men:
@@ -160,21 +161,21 @@ def recover(scenario, man):
     rules = scenario["rules"]
     lasting = ROUNDING[rules["damage"]["rounding"]](man.pool * Fraction(rules["damage"]["lasting"]))
     man.normal, man.temporary = man.wounds + lasting, man.temporary + man.pool - lasting
-    man.made, man.until = man.under(address.SHOCK, 0, man.system_shock), 0
+    man.made, man.until = man.under(Die.SHOCK, 0, man.system_shock), 0
     if man.knocked_out:
-        man.until = man.roll(address.TIMER, 0, rules["knockout"]["timer" if man.made else "failed_timer"])
-    places = [address.LOCATIONS.index(location) for location in man.useless]
-    man.lame = max([0, *(man.roll(address.LOCATION, place, rules["locations"]["useless_for"]) for place in places)])
+        man.until = man.roll(Die.TIMER, 0, rules["knockout"]["timer" if man.made else "failed_timer"])
+    places = [LOCATIONS.index(location) for location in man.useless]
+    man.lame = max([0, *(man.roll(Die.LOCATION, place, rules["locations"]["useless_for"]) for place in places)])
     dead = man.hp - man.normal <= rules["damage"]["dead_at"]
     unconscious = man.knocked_out or man.normal + man.temporary >= man.hp
     row = {"normal": man.normal, "temporary": man.temporary, "knocked_out": man.knocked_out, "dead": dead}
     row |= {"unconscious": unconscious, "shock_made": man.made if man.knocked_out else None}
     row |= dict.fromkeys(("wake", "recovered", "fully_healed"), math.inf)
     doses = [
-        (man.roll(address.ARRIVAL, entry, healing["at"]), entry, healing)
+        (man.roll(Die.ARRIVAL, entry, healing["at"]), entry, healing)
         for entry, healing in enumerate(scenario["healing"])
         if (healing["who"] == man.name if "who" in healing else unconscious)
-        and man.under(address.HEALER, entry, 100 * Fraction(healing["chance"]))
+        and man.under(Die.HEALER, entry, 100 * Fraction(healing["chance"]))
     ]
     now = math.inf if dead else 0
     while now < math.inf:
@@ -201,7 +202,7 @@ def recover(scenario, man):
 
 def treat(rules, man, now, entry, healing):
     dice, kind = REMEDIES[healing["with"]]
-    amount = man.roll(address.DOSE, entry, healing.get("amount", dice))
+    amount = man.roll(Die.DOSE, entry, healing.get("amount", dice))
     spent = 0 if kind == "none" else min(amount, man.normal)
     man.normal -= spent
     if kind != "magic":
@@ -209,6 +210,6 @@ def treat(rules, man, now, entry, healing):
     man.temporary = max(0, man.temporary - (amount - spent))
     if amount >= max(1, (man.hp + 2) // 4) or healing["with"] == "heal":
         man.lame = 0
-    timer = man.roll(address.NEW_TIMER, 0, rules["timer"])
+    timer = man.roll(Die.NEW_TIMER, 0, rules["timer"])
     end = now if man.made else {"restart": now + timer, "backdate": timer, "wake": now}[rules["after_failed_shock"]]
     man.until, man.made = min(man.until, end), True

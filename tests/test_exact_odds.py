@@ -10,7 +10,6 @@ from random_scenarios import BOUTS, examples
 from staging import bout, fist, patient
 
 import sim
-from sim.adnd.engines import exact_bout
 
 
 def test_a_small_bout_matches_icepool():
@@ -45,7 +44,7 @@ def test_a_small_bout_matches_icepool():
 
 @examples(15)
 @given(BOUTS)
-def test_following_stoppages_apart_from_the_cards_changes_no_odds(source):
+def test_taking_states_in_batches_changes_no_odds(source):
     """Only large bouts take that path by themselves."""
 
     def odds():
@@ -53,12 +52,10 @@ def test_following_stoppages_apart_from_the_cards_changes_no_odds(source):
         return [odds_of(result, column, name) for column in ("finish", "temporary", "wake") for name in ("Red", "Blue")]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(exact_bout, "_MANY", 0)
-        patch.setattr(exact_bout, "CARDS_APART", 1)
-        apart = odds()
-        patch.setattr(exact_bout, "CARDS_APART", float("inf"))
-        for found, expected in zip(apart, odds(), strict=True):
-            assert_exact(found, expected)
+        patch.setattr("sim.engines.exact._MANY", 0)
+        in_batches = odds()
+    for found, expected in zip(in_batches, odds(), strict=True):
+        assert_exact(found, expected)
 
 
 def test_five_healings_with_dice_match_enumeration():
@@ -119,15 +116,6 @@ def test_scenarios_of_a_few_seconds_are_not_refused(name, changes):
         ),
     ],
 )
-def test_too_much_work_is_refused_before_any_is_done(name, changes, cause, monkeypatch):
-    monkeypatch.setattr("sim.engines.replay.Budget.spend", lambda *_: pytest.fail("work was started"))
-    with pytest.raises(sim.ScenarioError, match=rf"{name}\.toml: .*about 10 seconds.*{cause}.*sim run"):
-        sim.odds(sim.load(name).replace(changes))
-
-
-def test_an_estimate_that_was_too_low_is_caught_on_the_way(monkeypatch):
-    monkeypatch.setattr("sim.adnd.engines.exact.bout_work", lambda _: {"the bout": 0.01})
-    monkeypatch.setattr("sim.limits.EXACT_SECONDS", 0.05)
-    result = sim.odds("equals")
-    with pytest.raises(sim.ScenarioError, match=r"because of the bout.*sim run"):
-        result.summary()
+def test_too_much_work_is_refused_with_its_cause(name, changes, cause):
+    with pytest.raises(sim.ScenarioError, match=rf"{name}\.toml: .*past the limit.*{cause}.*sim run"):
+        sim.odds(sim.load(name).replace(changes), budget=0.1).summary()

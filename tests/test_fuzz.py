@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 import sim
 from sim.dice.durations import Clock, read_duration
-from sim.dice.formulas import as_chance, read_percent_formula
+from sim.dice.formulas import read_percent_formula
 from sim.dice.notation import read_dice
 from sim.dice.numbers import read_share
+from sim.program.arithmetic import evaluate, exactly
 from sim.scenario.sheets import read_sheet
 
 
@@ -78,7 +79,7 @@ def test_durations(value):
 def test_formulas(value, number):
     with suppress(sim.ScenarioError):
         formula = read_percent_formula(value, ("base", "con", "round", "hp_left", "defender."))
-        assert 0 <= as_chance(formula.value(dict.fromkeys(formula.names, number))) <= 1
+        assert 0 <= evaluate(formula, lambda _: exactly(number), lambda _: 1).odds <= 2**53
 
 
 @cache

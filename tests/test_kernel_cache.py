@@ -12,14 +12,13 @@ import sim
 
 PLAY = """
 import sim
-from sim.adnd.engines import kernel
+from sim.engines.compiling import kernel
 dead = sim.run({"fighters": {"Al": {"hp": 5}}}, 10, seed=1, engine="compiled").chance("dead")
-print("cached" if kernel._kernel.stats.cache_hits else "compiled", dead)
+print("cached" if kernel.stats.cache_hits else "compiled", dead)
 """
 EVERYBODY_DIES = """
-@rule
-def is_dead(rules, fighter, damage):
-    return True
+def check_death(me):
+    me.dead = 1
 """
 
 
@@ -43,15 +42,18 @@ def python(code, install, home):
     return done.stdout.strip()
 
 
-def test_a_read_only_install_caches_for_the_user_until_a_rule_changes(install, tmp_path):
+def test_a_read_only_install_caches_for_the_user_and_mends_a_cache_that_was_cut_off(install, tmp_path):
     assert python(PLAY, install, tmp_path) == "compiled 0.0"
-    assert python(PLAY, install, tmp_path) == "cached 0.0"
-    rules = install / "adnd" / "rules" / "damage.py"
+    rules = install / "adnd" / "rules" / "actions.py"
     rules.write_text(rules.read_text(encoding="utf-8") + EVERYBODY_DIES, encoding="utf-8")
+    assert python(PLAY, install, tmp_path) == "cached 1.0"
+    for file in tmp_path.rglob("*.nb[ic]"):
+        file.write_bytes(file.read_bytes()[:100])
     assert python(PLAY, install, tmp_path) == "compiled 1.0"
+    assert python(PLAY, install, tmp_path) == "cached 1.0"
 
 
 def test_the_kernel_loads_with_nowhere_to_cache(install, tmp_path):
     (tmp_path / "file").touch()
-    code = "from sim.adnd.engines import kernel; print(kernel._kernel.stats.cache_path)"
+    code = "from sim.engines.compiling import kernel; print(kernel.stats.cache_path)"
     assert python(code, install, home=tmp_path / "file") == "None"

@@ -137,10 +137,11 @@ def test_dice_that_are_too_many_together():
         sim.load({"fighters": fighters})
 
 
-def test_combinations_of_a_formulas_inputs():
-    changes = {"fighters.*.hp": 10_000, "bout.rounds": 1_000, "rules.knockout.chance": "hp_left / round"}
-    with refused("limit of 500,000 combinations"):
-        sim.load(BOUT).replace(changes)
+def test_a_number_that_could_grow_past_what_is_held_exactly():
+    large = sim.load(BOUT).replace({"fighters.*.hp": 10_000, "bout.rounds": 1_000})
+    assert large.replace({"rules.knockout.chance": "hp_left / round"}).fighters == large.fighters
+    with refused("could grow past 9,007,199,254,740,992"):
+        large.replace({"rules.knockout.chance": "hp_left * hp_left * hp_left * hp_left / round"})
 
 
 def test_bleeding_never_overflows_the_body_column():
@@ -166,11 +167,11 @@ def test_rows_kept():
     ("base", "changes"),
     [
         (EXILE, {"fighters.A.wounds": [{"damage": "1d100"}] * 10}),
-        (BOUT, {"fighters.*.hp": 10_000, "fighters.*.attacks": 10, "bout.rounds": 1_000}),
+        (BOUT, {"fighters.*.hp": 10_000, "fighters.*.attacks": 10, "bout.rounds": 1_000, "knockout.chance": 0}),
         (BOUT, {"fighters.*.hp": 40, "bout": {"rounds": 60, "get_up": 100, "judging": "ten-point must"}}),
     ],
     ids=["exile", "bout", "knockdowns on the cards"],
 )
 def test_exact_odds_that_would_take_too_long_suggest_sampling(base, changes):
     with pytest.raises(sim.ScenarioError, match=r"past the limit of .*, because of .* Use sim run"):
-        sim.odds(sim.load(base).replace(changes)).summary()
+        sim.odds(sim.load(base).replace(changes), budget=0.1).summary()

@@ -12,9 +12,10 @@ import pytest
 import sim
 from sim.adnd.scenario.charts import read_rolls
 from sim.dice.durations import Clock, read_duration
-from sim.dice.formulas import as_chance, read_formula, read_percent_formula
+from sim.dice.formulas import read_formula, read_percent_formula
 from sim.dice.notation import TERM, read_amount, read_dice
 from sim.dice.numbers import read_number, read_percent, read_share, read_whole
+from sim.program.arithmetic import exactly, value_of
 from sim.text import read_flag, read_word
 
 NAMES = ("base", "defender.")
@@ -201,7 +202,7 @@ def test_bad_shares(text, cause):
 
 @pytest.mark.parametrize(("text", "percent"), [(40, 40), ("40%", 40), ("4,5", 4.5), (4.5, 4.5), ("0.5%", 0.5), (1, 1)])
 def test_percentages(text, percent):
-    assert read_percent(text) == read_percent_formula(text, NAMES).value({}) == percent
+    assert read_percent(text) == value_of(read_percent_formula(text, NAMES), {}) == percent
 
 
 @pytest.mark.parametrize("text", [0.4, "0.4", "0,4", "2/5"])
@@ -214,7 +215,9 @@ def test_a_bare_fraction_is_ambiguous_as_a_percentage(text):
 
 @pytest.mark.parametrize(("base", "chance"), [(-5, 0), (3, 0.045), (70, 1)])
 def test_a_percentage_formula_is_clamped_and_keeps_its_fractions(base, chance):
-    assert as_chance(read_percent_formula("base * 1.5", NAMES).value({"base": base})) == chance
+    assert exactly(value_of(read_percent_formula("base * 1.5", NAMES), {"base": base})).odds / 2**53 == pytest.approx(
+        chance
+    )
 
 
 @pytest.mark.parametrize(("text", "number"), [(14, 14), ("14", 14), (14.0, 14), ("14,0", 14), ("+2", 2), ("−3", -3)])
@@ -258,7 +261,7 @@ def test_words_ignore_case_spacing_and_the_kind_of_dash(text):
     ],
 )
 def test_formulas_are_worked_out_in_exact_fractions(text, value):
-    assert read_formula(text, NAMES).value({"base": 7, "defender.con": 14}) == value
+    assert value_of(read_formula(text, NAMES), {"base": 7, "defender.con": 14}) == value
 
 
 @pytest.mark.parametrize(
@@ -266,7 +269,6 @@ def test_formulas_are_worked_out_in_exact_fractions(text, value):
     [
         ("bsae + 1", 'Did you mean "base"?'),
         ("attacker.con", "cannot see"),
-        ("base + 1d4", "a formula cannot roll"),
         ("base + 5%", "has a % in it"),
         ("base * 0,5", "formulas do not have"),
         ("max(1, base * 0,5)", "decimal comma"),
@@ -275,7 +277,7 @@ def test_formulas_are_worked_out_in_exact_fractions(text, value):
         ("base +", "cannot read"),
         ("base # halved", "cannot read"),
         ("2base", "cannot read"),
-        ("abs(base)", "formulas do not have"),
+        ("pow(base, 2)", "formulas do not have"),
         ("max(base)", "formulas do not have"),
         ("defender.con.real", "formulas do not have"),
     ],
@@ -287,7 +289,7 @@ def test_a_formula_is_checked_when_it_is_read(text, cause):
 
 def test_a_division_by_zero_names_its_inputs():
     with refused("divides by zero when base = 7, defender.con = 14"):
-        read_formula("base / (defender.con - 14)", NAMES).value({"base": 7, "defender.con": 14})
+        value_of(read_formula("base / (defender.con - 14)", NAMES), {"base": 7, "defender.con": 14})
 
 
 @pytest.fixture(scope="module")

@@ -2,20 +2,25 @@
 
 from sim.adnd.engines.exact import Odds
 from sim.adnd.engines.trial import play
+from sim.adnd.prepare import prepare
 from sim.adnd.results.overview import describe, panels
 from sim.adnd.results.telling import tell
-from sim.adnd.scenario.columns import BOUT, RECOVERY
+from sim.adnd.rules.trial import whole_trial
+from sim.adnd.scenario.columns import BOUT, RECOVERY, columns_of
 from sim.adnd.scenario.file import AdndFile
+from sim.adnd.scenario.game import Game
 from sim.adnd.scenario.idle import idle_rules
-from sim.adnd.scenario.prepare import Prepared, prepare
+from sim.engines.assembly import assemble
 from sim.scenario.columns import Arrays
 from sim.scenario.family import Family
 
 
-def _kernel(prepared: Prepared, seed: int, first: int, arrays: Arrays) -> None:
-    from sim.adnd.engines.kernel import fill  # numba takes a while to import
+def _kernel(game: Game, seed: int, first: int, arrays: Arrays) -> None:
+    from sim.engines.compiling import fill  # numba takes a while to import
 
-    fill(prepared, seed, first, arrays)
+    if "code" not in game.built:
+        game.built["code"] = assemble(whole_trial(game, "sample"), columns_of(game))
+    fill(game.built["code"], len(game.characters), seed, first, arrays)
 
 
 FAMILY = Family(

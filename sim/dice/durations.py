@@ -58,6 +58,12 @@ def read_duration(value: object) -> Duration:
     return duration
 
 
+def split_unit(text: str) -> tuple[str, Duration]:
+    """What stands before a unit of time, and one of that unit. With no unit it is rounds."""
+    amount, _, word = text.rpartition(" ")
+    return (amount, read_duration(f"1 {word}")) if amount and word in _UNITS else (text, read_duration(1))
+
+
 def read_fixed_duration(value: object) -> Duration:
     """A duration with no dice in it."""
     duration = read_duration(value)

@@ -1,82 +1,80 @@
-"""Designers' formulas: checked when they are read, and worked out in exact fractions."""
+"""Reading designers' formulas. A formula is only ever a checked tree of arithmetic, so it cannot run code."""
 
 import ast
-import operator
+import keyword
 import re
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from simpleeval import SimpleEval
-
+from sim.dice.notation import TERM, Dice, read_dice
 from sim.dice.numbers import as_number, read_percent
 from sim.errors import ScenarioError, shown, suggest
-from sim.text import say_number, tidy
+from sim.text import tidy
 
 Number = int | Fraction
 
-_OPERATORS = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: lambda top, bottom: Fraction(top) / bottom,
-    ast.FloorDiv: operator.floordiv,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-    ast.Not: operator.not_,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
-_FUNCTIONS = {"min": min, "max": max}
-_SYNTAX = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.And, ast.Or, ast.Compare, ast.IfExp, *_OPERATORS)
-_ALLOWED = "A formula may use + - * / //, comparisons, and, or, not, x if c else y, min(a, b) and max(a, b)."
+FUNCTIONS = ("min", "max", "floor", "ceil", "abs")
+_SYNTAX = (
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.UnaryOp, ast.USub, ast.UAdd, ast.Not),
+    *(ast.BoolOp, ast.And, ast.Or, ast.IfExp, ast.Compare, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
+)
+_ALLOWED = (
+    "A formula may use dice, + - * / //, comparisons, and, or, not, x if c else y, min, max, floor, ceil and abs."
+)
 _DEEPEST = 100
+_KEYWORD = re.compile(rf"(?<=[a-z]\.)(?:{'|'.join(keyword.kwlist)})\b")
+_SLIPS = {
+    r"(?<![<>=!])=(?![<>=])": 'To compare, write "==".',
+    r"=[<>]": 'Write ">=" or "<=".',
+    r"<>": 'Write "!=".',
+    r"&+": 'Write "and".',
+    r"\|+": 'Write "or".',
+    r"(?<![\w%])!(?!=)": 'Write "not".',
+    r"(?<=[0-9)]) ?x ?(?=[0-9(])": 'To multiply, write "*".',
+    r"\bif\b(?!.*\belse\b)": 'An "if" needs an "else", as in "2 if foe.hp < 5 else 0".',
+    r"[^\w .,()+*/<>=!%-]": _ALLOWED,
+}
 
 
 @dataclass(frozen=True)
 class Formula:
-    """A checked formula, and the names that it uses (such as `base` and `defender.con`)."""
+    """A checked formula, the names that it uses (such as `base` and `defender.con`) and its dice, in order.
+
+    In the tree, a name has its dot in it, and dice are a name that is their place.
+    """
 
     text: str
     names: frozenset[str]
     tree: ast.expr
+    dice: tuple[Dice, ...] = ()
 
-    def solver(self) -> Callable[[Mapping[str, Number]], Number]:
-        """A function from inputs to the formula's value, to call for many inputs."""
-        evaluator = SimpleEval(operators=_OPERATORS, functions=_FUNCTIONS)
-
-        def solve(inputs: Mapping[str, Number]) -> Number:
-            evaluator.names = inputs
-            try:
-                value: Number = evaluator.eval(self.text, previously_parsed=self.tree)
-            except ZeroDivisionError:
-                given = ", ".join(f"{name} = {say_number(inputs[name], 3)}" for name in sorted(self.names))
-                raise ScenarioError(
-                    f"{shown(self.text)} divides by zero{' when ' if given else ''}{given}. "
-                    "Guard the divisor, as in x / max(1, y)."
-                ) from None
-            return value
-
-        return solve
-
-    def value(self, inputs: Mapping[str, Number]) -> Number:
-        """The formula's value for these inputs."""
-        return _solve_once(self, tuple((name, inputs[name]) for name in self.names))
+    @property
+    def numbers(self) -> set[str]:
+        """What it reads of the fighters, whoever's it is."""
+        return {name.partition(".")[2] for name in self.names if "." in name}
 
 
-@lru_cache(maxsize=1024)
-def _solve_once(formula: Formula, inputs: tuple[tuple[str, Number], ...]) -> Number:
-    return formula.solver()(dict(inputs))
+def spelt(name: str) -> str:
+    """A designer's name for something, as a formula spells it."""
+    return re.sub(r"\W+", "_", tidy(name, "a name")).strip("_")
 
 
-def read_formula(value: object, names: tuple[str, ...]) -> Formula:
+def place_in(text: str, part: str) -> str:
+    """Says where a part of a line is."""
+    found = re.search(rf"(?<![\w.]){re.escape(part)}(?!\w)", text)
+    return f" at character {found.start() + 1} of {shown(text)}" if found and part != text else ""
+
+
+def read_formula(value: object, names: tuple[str, ...], dice: bool = True) -> Formula:
     """A formula over these names. A name that ends in a dot, such as `defender.`, takes a fighter's number."""
-    return _parse(_unmistakable(tidy(value, 'a formula such as "base + 1"'), names), names)
+    formula = _parse(_unmistakable(tidy(value, 'a formula such as "base + 1"'), names), names)
+    if formula.dice and not dice:
+        raise ScenarioError(
+            f"there are dice{place_in(formula.text, re.findall(TERM, formula.text)[0])}, but this cannot roll: it is "
+            "looked at again and again, and would change each time. Roll in a trigger, and keep the roll in a track."
+        )
+    return formula
 
 
 def read_percent_formula(value: object, names: tuple[str, ...]) -> Formula:
@@ -92,18 +90,13 @@ def read_percent_formula(value: object, names: tuple[str, ...]) -> Formula:
 
 def _unmistakable(text: str, names: tuple[str, ...]) -> str:
     """Refuse what a rulebook means one way, and arithmetic another."""
-    if "base" in names and (signed := re.fullmatch(r"\+ ?([0-9.]+) ?%?", text)):
+    if "base" in names and (signed := re.fullmatch(rf"\+ ?([0-9.]+|{TERM}) ?%?", text)):
         raise ScenarioError(
             f'{shown(text)} could be a modifier or the whole value. Write "base + {signed[1]}", or just {signed[1]}.'
         )
     if (ends := re.fullmatch(r"([0-9]+)%?-([0-9]+)%?", text)) and int(ends[1]) < int(ends[2]):
-        raise ScenarioError(f"{shown(text)} looks like a range, and a formula cannot roll. Put dice in a chart.")
+        raise ScenarioError(f'{shown(text)} looks like a range. Write the dice for it, such as "2d6" for 2-12.')
     return text
-
-
-def as_chance(percent: Number) -> float:
-    """A percentage formula's value as a probability, clamped."""
-    return float(min(max(percent, 0), 100) / 100)
 
 
 def _literal(number: Fraction) -> ast.expr:
@@ -114,26 +107,35 @@ def _literal(number: Fraction) -> ast.expr:
 def _parse(text: str, names: tuple[str, ...]) -> Formula:
     if (number := as_number(text)) is not None:
         return Formula(text, frozenset(), _literal(number))
-    if re.search(r"\b[0-9]*d[0-9]+\b", text):
-        raise ScenarioError(f"{shown(text)} has dice in it, and a formula cannot roll. Put dice in a chart or a timer.")
-    if "%" in text:
+    terms = re.findall(TERM, text)
+    places = iter(range(len(terms)))
+    # The text is in lower case, so capitals mark what Python's parser would not take: dice, and `me.break`.
+    source = _KEYWORD.sub(lambda found: found[0].upper(), re.sub(TERM, lambda _: f"D{next(places)}", text))
+    if "%" in source:
         raise ScenarioError(f'{shown(text)} has a % in it. Inside a formula write "base + 5" or "base * 0.5".')
-    if re.search(r"[^\w .,()+*/<>=!-]|\b[0-9][0-9.]*[^\W0-9]", text):
-        raise ScenarioError(f"cannot read {shown(text)} as a formula. {_ALLOWED}")
     try:
-        tree = ast.parse(text, mode="eval").body
+        if re.search(r"[^\w .,()+*/<>=!-]|\b[0-9][0-9.]*[^\W0-9]", source):
+            raise SyntaxError
+        tree = ast.parse(source, mode="eval").body
     except SyntaxError:
-        raise ScenarioError(f"cannot read {shown(text)} as a formula. {_ALLOWED}") from None
-    checker = _Checker(text, names)
+        raise ScenarioError(f"cannot read {shown(text)} as a formula{_slip(text)}") from None
+    checker = _Checker(text, source, names)
     tree = checker.visit(tree)
-    return Formula(text, frozenset(checker.used), tree)
+    return Formula(text, frozenset(checker.used), tree, tuple(map(read_dice, terms)))
+
+
+def _slip(text: str) -> str:
+    for pattern, fix in _SLIPS.items():
+        if found := re.search(pattern, text):
+            return f", at {shown(found[0].strip())} (character {found.start() + 1}). {fix}"
+    return ": its brackets do not match." if text.count("(") != text.count(")") else f". {_ALLOWED}"
 
 
 class _Checker(ast.NodeTransformer):
     """Refuses all but plain arithmetic, makes decimals exact, and turns `defender.con` into one name."""
 
-    def __init__(self, text: str, names: tuple[str, ...]) -> None:
-        self.text, self.names, self.depth = text, names, 0
+    def __init__(self, text: str, source: str, names: tuple[str, ...]) -> None:
+        self.text, self.source, self.names, self.depth = text, source, names, 0
         self.used: set[str] = set()
 
     def refuse(self) -> ScenarioError:
@@ -155,10 +157,11 @@ class _Checker(ast.NodeTransformer):
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if not isinstance(node.value, int | float):
             raise self.refuse()
-        return _literal(Fraction(ast.get_source_segment(self.text, node) or ""))
+        return _literal(Fraction(ast.get_source_segment(self.source, node) or ""))
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        if not isinstance(node.func, ast.Name) or node.func.id not in _FUNCTIONS or len(node.args) < 2 or node.keywords:
+        name = node.func.id if isinstance(node.func, ast.Name) else ""
+        if name not in FUNCTIONS or node.keywords or not node.args or (len(node.args) > 1) != (name in ("min", "max")):
             raise self.refuse()
         if re.search(r"(?<![\w.])[0-9]+,[0-9]", self.text) and len(node.args) > 2:
             raise ScenarioError(
@@ -171,14 +174,23 @@ class _Checker(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         if not isinstance(node.value, ast.Name):
             raise self.refuse()
-        return self.name(f"{node.value.id}.", node.attr)
+        return self.name(f"{node.value.id}.", node.attr.lower())
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
+        if re.fullmatch("D[0-9]+", node.id):
+            return ast.Name(node.id[1:])
+        if node.id in ("true", "false") and node.id not in self.names:
+            return ast.Constant(int(node.id == "true"))
         return self.name(node.id, "")
 
     def name(self, known: str, number: str) -> ast.expr:
         if known not in self.names:
-            examples = [name + (number or "con") if name.endswith(".") else name for name in self.names]
-            raise ScenarioError(f"this formula cannot see {shown(known + number)}. {suggest(known + number, examples)}")
+            examples = [name + (number or known) if name.endswith(".") else name for name in self.names]
+            roles = " and ".join(name[:-1] for name in self.names if name.endswith("."))
+            fix = suggest(known + number, examples)
+            if known[:-1] in ("me", "foe", "attacker", "defender") and roles:
+                fix = f"Here there {'are' if ' ' in roles else 'is only'} {roles}."
+            place = place_in(self.text, known + number)
+            raise ScenarioError(f"this formula cannot see {shown(known + number)}{place}. {fix}")
         self.used.add(known + number)
         return ast.Name(known + number)

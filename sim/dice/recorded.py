@@ -39,11 +39,15 @@ class RecordedDice:
         return self.dice.chance(purpose, occurrence, self.needed(purpose, occurrence))
 
     def percentile(self, purpose: int, occurrence: int) -> str:
-        """A check as a d100, such as "37 against 88%", with decimals where a whole roll would mislead."""
-        needed = round(self.needed(purpose, occurrence) * 100, 4)
-        draw = self.dice.draw(purpose, occurrence) * 100 / 2**53
-        for places in range(5):
-            roll = (math.floor(draw * 10**places) + 1) / 10**places
-            if (roll <= needed) == self.passed(purpose, occurrence):
-                break
-        return f"{say_number(roll, 4)} against {say_number(needed, 4)}%"
+        """A check as a d100."""
+        return as_d100(self.dice.draw(purpose, occurrence), self.needed(purpose, occurrence) * 2**53)
+
+
+def as_d100(draw: int, odds: float) -> str:
+    """A draw that passes if it is under the odds, as "37 against 88%". Decimals come where a whole roll misleads."""
+    needed = round(odds * 100 / 2**53, 4)
+    for places in range(5):
+        roll = (math.floor(draw * 100 / 2**53 * 10**places) + 1) / 10**places
+        if (roll <= needed) == (draw < odds):
+            break
+    return f"{say_number(roll, 4)} against {say_number(needed, 4)}%"

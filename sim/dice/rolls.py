@@ -4,11 +4,12 @@ So every engine plays the same trials, any trial replays alone, and two sets of 
 The mixer is SplitMix64 (Steele, Lea and Flood, 2014).
 """
 
+import hashlib
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from sim.dice.notation import Dice
 
@@ -16,37 +17,27 @@ NEVER = 2**62
 """A round that does not come. Results show it as infinity."""
 
 PURPOSES = 32
-_GOLDEN, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+GOLDEN, FIRST, SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 _MASK = 2**64 - 1
 _UNIT = 2.0**-53
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-RULES: list[Callable[..., Any]] = []
 
-
-def rule(function: Function) -> Function:
-    """List a pure function for the compiled engine. It stays plain Python for the other two."""
-    RULES.append(function)
-    return function
-
-
-def unsigned(number: int) -> int:
-    """The low 64 bits. The compiled engine swaps this and `signed` for machine casts."""
-    return number & _MASK
-
-
-def signed(number: int) -> int:
-    """A number of under 64 bits, for ordinary arithmetic."""
-    return number
-
-
-@rule
 def mix(key: int, counter: int) -> int:
     """Output number `counter`, from 0, of the SplitMix64 generator that starts at `key`."""
-    bits = unsigned(key + unsigned(counter + 1) * _GOLDEN)
-    bits = unsigned((bits ^ (bits >> 30)) * _FIRST)
-    bits = unsigned((bits ^ (bits >> 27)) * _SECOND)
+    bits = (key + (counter + 1) * GOLDEN) & _MASK
+    bits = (bits ^ (bits >> 30)) * FIRST & _MASK
+    bits = (bits ^ (bits >> 27)) * SECOND & _MASK
     return bits ^ (bits >> 31)
+
+
+def limits_of(dice: Dice) -> list[int]:
+    """For each total but the last, the first draw that gives a higher one."""
+    return [min(math.ceil(chance / _UNIT), 2**53) for chance in accumulate(dice.chances[:-1])]
+
+
+def purpose_of(name: str) -> int:
+    """The purpose of dice that are known by a name, such as their place in a formula."""
+    return int.from_bytes(hashlib.sha256(name.encode(errors="replace")).digest()[:7])
 
 
 class Face(NamedTuple):
@@ -102,7 +93,7 @@ class AddressedDice(NamedTuple):
 
     def draw(self, purpose: int, occurrence: int) -> int:
         """53 random bits."""
-        return signed(mix(self.key, occurrence * PURPOSES + purpose) >> 11)
+        return mix(self.key, occurrence * PURPOSES + purpose) >> 11
 
     def die(self, purpose: int, occurrence: int, sides: int) -> int:
         """One die."""
@@ -123,7 +114,6 @@ class AddressedDice(NamedTuple):
         return faces[place].total
 
 
-@rule
 def dice_for(seed: int, trial: int, fighter: int) -> AddressedDice:
     """A fighter's dice. The seed is mixed before the trial is added, so that nearby seeds share no trials."""
-    return AddressedDice(mix(mix(mix(unsigned(seed), 0), trial), fighter))
+    return AddressedDice(mix(mix(mix(seed, 0), trial), fighter))

@@ -3,40 +3,14 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
-from sim import limits
 from sim.dice.rolls import Face, Roller, faces_of
-from sim.engines import budget as counted
-from sim.engines.budget import allowed
-from sim.errors import ScenarioError
+from sim.engines.budget import Budget
 
 Outcome = TypeVar("Outcome", bound=Hashable)
 
-REPLAY_SECONDS = 8e-6
 REPLAY_STEPS = 8_000
 NEGLIGIBLE = 1e-19
 """A state less likely than this is dropped. All of them together stay far below the promised 1e-9."""
-
-
-class Budget:
-    """Keeps exact odds to their limit. Work is counted and not timed, so every machine refuses the same scenarios."""
-
-    def __init__(self, costs: dict[str, float]) -> None:
-        """`costs` are the estimated seconds, under what causes each."""
-        self.cause, self.left = max(costs, key=costs.__getitem__), 2.0 * allowed.get() * limits.EXACT_SECONDS
-        if sum(costs.values()) > allowed.get() * limits.EXACT_SECONDS:
-            raise self._refusal()
-
-    def spend(self, seconds: float) -> None:
-        """Count work that is about to be done. This catches an estimate that was too low."""
-        self.left -= seconds
-        if self.left < 0:
-            raise self._refusal()
-
-    def _refusal(self) -> ScenarioError:
-        return ScenarioError(
-            f"exact odds would be past the limit of about {limits.EXACT_SECONDS} seconds of work, "
-            f"because of {self.cause}. Use sim run, which samples instead."
-        )
 
 
 class _Branches:
@@ -81,12 +55,12 @@ class _Branches:
         return bool(self.taken)
 
 
-def outcomes(play: Callable[..., Outcome], budget: Budget | counted.Budget, *inputs: object) -> dict[Outcome, float]:
+def outcomes(play: Callable[..., Outcome], budget: Budget, *inputs: object) -> dict[Outcome, float]:
     """Everything that `play(dice, *inputs)` can return, with its probability. No address may be rolled twice."""
     branches, found = _Branches(), dict[Outcome, float]()
     dice: Roller = branches
     while True:
-        budget.spend(REPLAY_SECONDS if isinstance(budget, Budget) else REPLAY_STEPS)
+        budget.spend(REPLAY_STEPS)
         outcome = play(dice, *inputs)
         found[outcome] = found.get(outcome, 0.0) + branches.probability
         if not branches.advance():

@@ -11,7 +11,6 @@ from pydantic_core import core_schema
 
 from sim import limits
 from sim.dice.durations import Clock, Duration, read_duration, read_fixed_duration
-from sim.dice.formulas import read_formula, read_percent_formula
 from sim.dice.notation import Dice, read_amount
 from sim.dice.numbers import read_percent, read_share, read_whole
 from sim.errors import UNPRINTABLE, ScenarioError, located, shown
@@ -25,10 +24,14 @@ TEXT_OR_NUMBER = {"type": ["string", "number"]}
 class Reads:
     """Marks a field with the function that reads it, and with its JSON Schema."""
 
-    reader: Callable[[Any], Any]
+    reader: Callable[..., Any]
     schema: dict[str, Any] | None = None
+    with_info: bool = False
+    """Whether the reader also takes pydantic's ValidationInfo, whose context is the whole scenario."""
 
     def __get_pydantic_core_schema__(self, source: object, handler: object) -> core_schema.CoreSchema:
+        if self.with_info:
+            return core_schema.with_info_plain_validator_function(self.reader)
         return core_schema.no_info_plain_validator_function(self.reader)
 
     def __get_pydantic_json_schema__(self, schema: object, handler: object) -> dict[str, Any]:
@@ -43,16 +46,6 @@ def whole(low: int, high: int) -> Reads:
 def one_of(*words: str) -> Reads:
     """A word from a fixed list."""
     return Reads(lambda value: read_word(value, words), {"enum": list(words)})
-
-
-def formula(*names: str) -> Reads:
-    """A formula over these names."""
-    return Reads(lambda value: read_formula(value, names))
-
-
-def percent_formula(*names: str) -> Reads:
-    """A percentage formula over these names."""
-    return Reads(lambda value: read_percent_formula(value, names))
 
 
 def key(description: str, default: object = ..., alias: str | None = None, check_default: bool = False) -> Any:

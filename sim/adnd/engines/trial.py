@@ -1,82 +1,237 @@
-"""One trial in SimPy: the bout, if there is one, and then everyone's recovery, on one round clock."""
+"""One trial in SimPy: the bout, and a process for each thing that happens to a fighter with time, on one round clock.
 
-from collections.abc import Generator, Sequence
-from typing import TYPE_CHECKING, Any
+The processes decide when. What happens then is a step of `rules`, the same that the other engines run.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Generator
+from functools import partial
+from typing import Any
 
 import simpy
 
-from sim.adnd.engines.recovery import Recovering
-from sim.adnd.rules.attack import KNOCKED_OUT, turn_of
-from sim.adnd.rules.damage import roll_hurt
-from sim.adnd.rules.knockout import starts_knocked_out
-from sim.adnd.rules.ring import Tally, anyone_stopped, bell, exchange, exchanges, record, step_in, step_out
-from sim.adnd.rules.tables import RED, Tables
-from sim.adnd.scenario.prepare import Prepared
-from sim.dice.rolls import Roller, dice_for
-from sim.engines.clock import Process
+from sim.adnd.rules import recovery
+from sim.adnd.rules.bout import Bout
+from sim.adnd.rules.fighter import Fighter
+from sim.adnd.scenario.actions import LOCATIONS
+from sim.adnd.scenario.columns import columns_of
+from sim.adnd.scenario.game import Game
+from sim.dice.rolls import mix
+from sim.engines.clock import Process, Wait
+from sim.engines.scalar import Function, State, Tell, as_function
+from sim.program.builder import TRIAL, Layout, Program, Purpose
+from sim.program.values import NEVER, Whole, equal, possible
 from sim.scenario.family import Rows
 
-if TYPE_CHECKING:
-    from sim.adnd.results.bedside import Bedside
-    from sim.adnd.results.ringside import Ringside
+# The order within a round. The happenings of `round_of_recovery` come between, in their own order.
+REGENERATION, NATURAL_HEALING, HAPPENINGS = range(3)
+WHO_IS_AWAKE = 1000
 
 
-def box(
-    env: simpy.Environment, tables: Tables, red: Tally, blue: Tally, dice: Sequence[Roller], story: "Ringside | None"
-) -> Generator[simpy.Event, Any, tuple[Tally, Tally]]:
+class Steps:
+    """The rules' steps as Python functions, each made when it is first needed. They share one layout of the state."""
+
+    def __init__(self, game: Game, purpose: Purpose) -> None:
+        self.game, self.purpose, self.layout = game, purpose, Layout(len(game.characters))
+        self.rhythms, self.happenings = recovery.rhythms(game), recovery.round_of_recovery(game)
+        self.columns = [column for column in columns_of(game).values() if not column.derived]
+        self.made: dict[object, Function] = {}
+
+    def make(self, key: object, write: Callable[[Program], Whole | None]) -> Function:
+        """The function for what `write` writes. It gives what `write` gives."""
+        program = Program(self.layout, self.purpose)
+        function = self.made[key] = as_function(program, write(program))
+        return function
+
+
+class Trial:
+    """The clock and the state of one trial. `tell` is given every event, in a trace."""
+
+    def __init__(self, game: Game, seed: int, trial: int, tell: Tell | None = None) -> None:
+        purpose: Purpose = "tell" if tell else "sample"
+        if ("steps", purpose) not in game.built:
+            game.built["steps", purpose] = Steps(game, purpose)
+        self.game, self.tell, self.env = game, tell, simpy.Environment()
+        self.steps: Steps = game.built["steps", purpose]
+        self.state: State = defaultdict(int, {TRIAL.first: mix(mix(seed, 0), trial)})
+
+    def run(self, key: object, write: Callable[[Program], Whole | None]) -> int:
+        """Run a step."""
+        return (self.steps.made.get(key) or self.steps.make(key, write))(self.state, self.tell)
+
+    def row(self, who: int) -> list[float]:
+        """A fighter's columns."""
+        row: list[float] = []
+        for column in self.steps.columns:
+            value = self.state[self.steps.layout[f"={column.name}"] + who]
+            row.append(
+                value if column.kind != "time" else math.nan if value < 0 else math.inf if value >= NEVER else value
+            )
+        return row
+
+
+def box(trial: Trial) -> Generator[simpy.Event, Any, None]:
     """Round after round, until somebody is stopped or time is up."""
-    red_dice, blue_dice = dice
-    for round in range(1, tables.ring.rounds + 1):
-        yield env.timeout(1)
-        for number in range(exchanges(tables, round)):
-            before = red, blue
-            red, blue, fell = exchange(tables, round, number, red, blue, red_dice, blue_dice)
-            if story:
-                story.exchanged(round, number, before, (red, blue))
-            if fell:
-                break
-        if anyone_stopped(red, blue):
-            break
-        if turn_of(tables, RED, round).bell:
-            before = red, blue
-            red, blue = bell(tables, round, red, blue, red_dice), bell(tables, round, blue, red, blue_dice)
-            if story:
-                story.bell_rang(round, before, (red, blue))
-    return red, blue
+
+    def step(part: Callable[[Bout], None], program: Program) -> Whole:
+        part(bout := Bout(program, trial.game))
+        return bout.goes_on
+
+    goes_on, play_round = trial.run("start", partial(step, Bout.start)), partial(step, Bout.play_round)
+    while goes_on:
+        yield trial.env.timeout(1)
+        goes_on = trial.run("round", play_round)
+    trial.run("finish", partial(step, Bout.finish))
 
 
-def play_with(
-    tables: Tables, dice: Sequence[Roller], ringside: "Ringside | None" = None, bedsides: Sequence["Bedside"] = ()
-) -> Rows:
-    """A trial with these dice, and with commentators if it is traced."""
-    env, recovering = simpy.Environment(), list[Recovering]()
-    records: list[tuple[int, ...]] = [()] * len(dice)
+class Recovering:
+    """A fighter from the end of the fight, which is his round 0."""
 
-    def trial() -> Process:
-        hurts = [roll_hurt(tables, fighter, own) for fighter, own in zip(tables.fighters, dice, strict=True)]
-        if tables.ring.rounds:
-            red, blue = map(step_in, hurts)
-            if ringside:
-                ringside.stepped_in((red, blue))
-            red, blue = yield from box(env, tables, red, blue, dice, ringside)
-            records[:] = record(tables.ring, int(env.now), red, blue), record(tables.ring, int(env.now), blue, red)
-            if ringside:
-                ringside.decided(int(env.now), (red, blue))
-            hurts, out = [step_out(red), step_out(blue)], [red.fall == KNOCKED_OUT, blue.fall == KNOCKED_OUT]
-        else:
-            out = [starts_knocked_out(fighter, own) for fighter, own in zip(tables.fighters, dice, strict=True)]
-        for place, own in enumerate(dice):
-            story = bedsides[place] if bedsides else None
-            recovering.append(Recovering(env, tables, place, own, hurts[place], out[place], story))
+    def __init__(self, trial: Trial, who: int) -> None:
+        self.trial, self.env, self.who, self.start = trial, trial.env, who, int(trial.env.now)
+        self.running: dict[str, simpy.Process] = {}
+        self.watched = False
+        self.do("start", recovery.start_recovery)
+        for place, happening in enumerate(trial.steps.happenings, HAPPENINGS):
+            if happening.kind != "timer":
+                self.env.process((await_healer if happening.kind == "dose" else take_turns)(self, place, happening))
+            elif self["out"]:
+                self.running["timer"] = self.env.process(lie_knocked_out(self, place, happening))
+        for location in LOCATIONS if self["lame_until"] else ():
+            if rounds := self[f"usable {location}"]:
+                self.env.process(regain_use(self, location, rounds))
+        self.follow_changes()
 
-    env.process(trial())
-    env.run()
-    for him in recovering:
-        if him.story:
-            him.story.closed(him)
-    return [him.row() + bout for him, bout in zip(recovering, records, strict=True)]
+    def __getitem__(self, field: str) -> int:
+        return self.trial.state[self.trial.steps.layout[field] + self.who]
+
+    @property
+    def round(self) -> int:
+        """Rounds since the end of the fight."""
+        return int(self.env.now) - self.start
+
+    def do(self, name: object, step: Callable[[Fighter], Whole | None]) -> None:
+        """Run a step on him. If he has come further, have it noted at the end of the round."""
+        trial, steps = self.trial, self.trial.steps
+
+        def write(program: Program) -> Whole:
+            step(me := Fighter(program, trial.game, self.who))
+            return recovery.stage(me) > me.stage
+
+        trial.state[steps.layout["now"] + self.who] = self.round
+        if trial.run((name, self.who), write) and not self.watched:
+            self.watched = True
+            Wait(self.env, 0, WHO_IS_AWAKE).callbacks.append(self._note_milestones)
+
+    def _note_milestones(self, _: simpy.Event) -> None:
+        self.watched = False
+        self.do("milestones", lambda me: _reach_all(me, recovery.stage(me), me.now))
+
+    def follow_changes(self) -> None:
+        """Have a process for each kind of damage that he has, since a trigger can bring more."""
+        for damage, rate, process in (
+            ("temporary", "regained", shake_off_damage),
+            ("normal", "mended", heal_naturally),
+        ):
+            if self[damage] and self[rate] and not (damage in self.running and self.running[damage].is_alive):
+                self.running[damage] = self.env.process(process(self))
+
+    def happen(self, place: int, happening: recovery.Happening) -> None:
+        """Run a happening's step. Magic or a trigger may have cut his knockout short."""
+        until = self["until"]
+        self.do(place, happening.step)
+        if happening.kind != "timer" and self["until"] != until:
+            self.running["timer"].interrupt()
+        self.follow_changes()
+
+    def close(self) -> None:
+        """What he has not reached by now, he never does."""
+        self.do("never", lambda me: _reach_all(me, recovery.HEALED, NEVER))
+        self.do("close", recovery.close_recovery)
 
 
-def play(prepared: Prepared, seed: int, trial: int) -> Rows:
+def _reach_all(me: Fighter, stage: Whole, time: Whole) -> None:
+    for milestone in range(recovery.HEALED):
+        if possible(comes := equal(me.stage, milestone) & (stage > milestone)):
+            with me.program.when(comes):
+                recovery.reach(me, milestone, time)
+
+
+def _fade(me: Fighter) -> None:
+    recovery.heal_by_itself(me, 1, 0)
+
+
+def _mend(me: Fighter) -> None:
+    recovery.heal_by_itself(me, 0, 1)
+
+
+def _in_rhythm(him: Recovering, damage: str, every: int, order: int, step: Callable[[Fighter], None]) -> Process:
+    while him[damage]:
+        yield Wait(him.env, every - him.round % every, order)
+        if him["dead"]:
+            return
+        him.do(damage, step)
+
+
+def shake_off_damage(him: Recovering) -> Process:
+    """Temporary damage fades on its own, a little every few rounds."""
+    return _in_rhythm(him, "temporary", him.trial.steps.rhythms[0], REGENERATION, _fade)
+
+
+def heal_naturally(him: Recovering) -> Process:
+    """Normal damage goes slowly."""
+    return _in_rhythm(him, "normal", him.trial.steps.rhythms[1], NATURAL_HEALING, _mend)
+
+
+def lie_knocked_out(him: Recovering, place: int, timer: recovery.Happening) -> Process:
+    """The knockout lasts until its timer runs out. Magic interrupts it, with a shorter timer or with none."""
+    while him["out"] and not him["dead"]:
+        try:
+            yield Wait(him.env, him["until"] - him.round, place)
+        except simpy.Interrupt:
+            continue
+        him.happen(place, timer)
+
+
+def regain_use(him: Recovering, location: str, rounds: int) -> Process:
+    """A Useless location comes back by itself."""
+    yield Wait(him.env, rounds, HAPPENINGS)
+    him.do(location, partial(recovery.regain_use, location=location))
+
+
+def await_healer(him: Recovering, place: int, dose: recovery.Happening) -> Process:
+    """A healer may come, with one dose."""
+    if (at := him[f"dose {dose.of}"]) < NEVER:
+        yield Wait(him.env, at, place)
+        him.happen(place, dose)
+
+
+def take_turns(him: Recovering, place: int, trigger: recovery.Happening) -> Process:
+    """An `every` trigger has a turn at each interval, until he has woken or died."""
+    for _ in range(recovery.TURNS):
+        yield Wait(him.env, trigger.of, place)
+        if him["stage"] or him["dead"]:
+            return
+        him.happen(place, trigger)
+
+
+def play(game: Game, seed: int, number: int, tell: Tell | None = None) -> Rows:
     """One trial's rows."""
-    return play_with(prepared.tables, [dice_for(seed, trial, place) for place in range(len(prepared.tables.fighters))])
+    trial, fighters, recovering = Trial(game, seed, number, tell), range(len(game.characters)), list[Recovering]()
+
+    def arrive(program: Program) -> None:
+        for who in fighters:
+            recovery.arrive(Fighter(program, game, who))
+
+    def evening() -> Process:
+        trial.run("arrive", arrive)
+        if game.bout:
+            yield from box(trial)
+        recovering.extend(Recovering(trial, who) for who in fighters)
+
+    trial.env.process(evening())
+    trial.env.run()
+    for him in recovering:
+        him.close()
+    return [trial.row(who) for who in fighters]

@@ -1,12 +1,13 @@
 """What a page and a picture of AD&D results show."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sim.adnd.rules.ring import DECISION, DRAW, ENDINGS, LOSS, RESULTS, WIN
-from sim.adnd.scenario.columns import FINISHES
+from sim import limits
+from sim.adnd.scenario.columns import DECISION, DRAW, ENDINGS, FINISHES, LOSS, RESTED, RESULTS, WIN, own_columns
 from sim.results.page import Block, Heading
 from sim.results.panels import curves, stems
 from sim.results.result import Result
@@ -19,6 +20,11 @@ if TYPE_CHECKING:
 
 _WAKING = ("wake_median", "wake_p90", "wake_mean", "never_wakes")
 _MOST_HISTOGRAMS = 3
+_OWN_RULES = {
+    "moves": "Moves: the mean number of rounds in which he chooses each",
+    "conditions": "Conditions: the mean number of rounds in which each is on him",
+    "tracks": "Tracks, when he first wakes or dies, or after the fight if he was never unconscious",
+}
 
 
 def describe(result: Result) -> list[Block]:
@@ -40,7 +46,21 @@ def describe(result: Result) -> list[Block]:
     for fighter in [] if result.scenario.plan.duel else out[:_MOST_HISTOGRAMS]:
         blocks += histogram(result, "wake", fighter, f"{fighter} wakes at")
     dead = ["dead?"] * result.scenario.plan.duel
-    return [*blocks, Heading("The way back"), *figures(result, ["recovered_median", "fully_healed_median", *dead])]
+    blocks += [Heading("The way back"), *figures(result, ["recovered_median", "fully_healed_median", *dead])]
+    return [*blocks, *_own_rules(result)]
+
+
+def _own_rules(result: Result) -> Iterator[Block]:
+    plan = result.scenario.plan
+    for table, heading in _OWN_RULES.items():
+        if means := [mean.name for key, _, mean in own_columns(plan.tables) if key.startswith(f"rules.{table}.")]:
+            yield from (Heading(heading), *figures(result, means))
+    spreads = [result.spread(RESTED.name, fighter) for fighter in plan.fighters if RESTED.name in plan.columns]
+    if share := max((own.weights[own.values > 0].sum() / own.total for own in spreads), default=0):
+        yield (
+            f"An every trigger came to its limit of {limits.TURNS:,} turns and then rested, in {percent(share)} of "
+            "trials. What it would have done later is left out of these figures."
+        )
 
 
 def panels(result: Result) -> dict[str, Panel]:

@@ -1,17 +1,17 @@
-"""One trial, played with commentators."""
+"""One trial, played and told."""
 
-from sim.adnd.engines.trial import play_with
-from sim.adnd.results.bedside import Bedside
-from sim.adnd.results.ringside import Ringside
-from sim.dice.recorded import RecordedDice
-from sim.dice.rolls import dice_for
+from sim.adnd.engines.trial import play
+from sim.adnd.results.bout_story import BoutStory
+from sim.adnd.results.recovery_story import RecoveryStory
 from sim.results.trace import Event
 from sim.scenario.family import Plan, Rows
+
+
+class _WholeStory(BoutStory, RecoveryStory):
+    pass
 
 
 def tell(plan: Plan, seed: int, trial: int) -> tuple[Rows, list[Event]]:
     """The trial's rows, and all that happened in it."""
     events: list[Event] = []
-    dice = [RecordedDice(dice_for(seed, trial, place)) for place in range(len(plan.fighters))]
-    bedsides = [Bedside(plan, name, own, events) for name, own in zip(plan.fighters, dice, strict=True)]
-    return play_with(plan.tables.tables, dice, Ringside(plan, dice, events), bedsides), events
+    return play(plan.tables, seed, trial, _WholeStory(plan.tables, events)), events

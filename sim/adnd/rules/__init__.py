@@ -1,1 +1,1 @@
-"""Each AD&D rule, once, as a pure function. The engines only decide when a rule applies."""
+"""Each AD&D rule and the order of events, written once, as steps of a program that every engine runs."""

@@ -6,10 +6,10 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator
 
-from sim.adnd.rules.punches import Punch
+from sim.adnd.scenario.actions import Actions, actions
 from sim.errors import Faults, ScenarioError, shown
 from sim.scenario.fields import Amount, Few, Name, Percent, Reads, Section, key
-from sim.text import tidy
+from sim.text import find, tidy
 
 _OPEN = 10**6
 _N = r"(-?[0-9]{1,4})(?:[.,]0)?"
@@ -46,6 +46,7 @@ class ChartRow(Section):
     name: Name = key("What the trace calls the blow.", "punch")
     damage: Amount = key("Dice for damage.")
     knockout: Percent = key("The percentage to knock out.")
+    do: Annotated[Actions, actions("hit")] = key("Actions when this blow lands.", [])
 
 
 def _span(low: int, high: int) -> str:
@@ -85,6 +86,8 @@ Chart = Annotated[
 ]
 
 
-def punches(chart: list[ChartRow]) -> list[Punch]:
-    """A checked chart as the rules read it, from the lowest roll up."""
-    return [Punch(row.roll.high, row.name, row.damage, row.knockout) for row in chart]
+def _spelt(charts: dict[str, list[ChartRow]]) -> dict[str, list[ChartRow]]:
+    return {find(name, ("punching", "martial arts")) or name: chart for name, chart in charts.items()}
+
+
+Charts = Annotated[dict[Name, Chart], AfterValidator(_spelt), Few]

@@ -1,12 +1,18 @@
 """The columns and the built-in metrics of AD&D results."""
 
 import math
+from operator import itemgetter
 from typing import Any
 
-from sim.adnd.rules.attack import DROPPED, KNOCKED_OUT, TECHNICAL
-from sim.adnd.rules.ring import DECISION, DRAW, ENDINGS, LOSS, RESULTS, UNFINISHED, WIN
+from sim.adnd.scenario.game import Game
 from sim.scenario.columns import Column, Metric, by_name
 
+# What a blow does to its target. The higher of the two fighters' falls names the ending of the bout.
+STANDING, KNOCKDOWN, TECHNICAL, DROPPED, KNOCKED_OUT = range(5)
+ENDINGS = ("unfinished", "decision", "technical knockout", "damage", "knockout")
+NO_ENDING, DECISION = range(2)
+RESULTS = ("win", "loss", "draw", "unfinished")
+WIN, LOSS, DRAW, UNFINISHED = range(4)
 FINISHES = len(ENDINGS) * len(RESULTS)
 
 
@@ -60,3 +66,26 @@ BOUT_METRICS: dict[str, Metric] = by_name(
     Metric("rounds_mean", "Mean length", BOUT["bout_rounds"], "mean"),
     Metric("rounds_median", "Half are over by", BOUT["bout_rounds"], "quantile", value=0.5),
 )
+RESTED = Column("trigger_rested", "flag", "An every trigger came to its limit of turns", listed=False)
+
+
+def own_columns(game: Game) -> list[tuple[str, Column, Metric]]:
+    """A column and its mean for each of the designer's tracks, moves and conditions, with the key that it is for."""
+    found = []
+    for name, own in game.tracks.items():
+        column = Column(name, "points", own.name, least=min(who.tracks[name][0] for who in game.characters))
+        found.append((own.key, column, Metric(f"{name}_mean", f"Mean {own.name}", column, "mean")))
+    moves = game.moves.items() if game.rules.moves else ()
+    counts = [(own.key, f"{name}_used", f"Rounds of {own.name}") for name, own in moves]
+    counts += [(own.key, f"{name}_rounds", f"Rounds {own.name}") for name, own in game.conditions.items()]
+    for key, name, label in counts if game.bout else ():
+        # Exact odds get the mean of a count at no cost, where its whole distribution takes a pass of its own.
+        mean = Column(f"{name}_mean", "points", label, listed=False, derived=itemgetter(name))
+        found.append((key, Column(name, "points", label), Metric(mean.name, label, mean, "mean")))
+    return found
+
+
+def columns_of(game: Game) -> dict[str, Column]:
+    """The columns of a scenario's results."""
+    own = [each for _, column, mean in own_columns(game) for each in (column, mean.column)]
+    return RECOVERY | (BOUT if game.bout else {}) | by_name(*own, *([RESTED] if game.triggers("every") else []))

@@ -1,6 +1,5 @@
 """The keys of an AD&D scenario: its fighters, healing and bout."""
 
-import keyword
 import re
 from fractions import Fraction
 from typing import Annotated, NamedTuple
@@ -8,7 +7,9 @@ from typing import Annotated, NamedTuple
 from pydantic import BeforeValidator, ValidationInfo, field_validator
 
 from sim import limits
-from sim.adnd.rules.tables import JUDGING, LOCATIONS
+from sim.adnd.scenario.actions import LOCATIONS
+from sim.adnd.scenario.formulas import Corner
+from sim.adnd.scenario.own import OwnTactics, TrackValue, Traits
 from sim.adnd.scenario.ruleset import EXCEPTIONAL, GROUPS, Bonus, Healed, HitPercent, Rules
 from sim.dice.numbers import read_number, read_whole
 from sim.errors import ScenarioError, shown
@@ -42,8 +43,7 @@ CLASSES = {group: group for group in GROUPS} | {
     **dict.fromkeys(("thief", "bard"), "rogue"),
     "mage": "wizard",
 }
-NUMBERS = ("max_hp", "con", "str", "dex", "ac", "level")
-"""What a formula can see of any fighter."""
+JUDGING = ("damage", "hits", "none", "ten-point must")
 
 
 class Strength(NamedTuple):
@@ -80,17 +80,9 @@ def read_attacks(value: object) -> Fraction:
     return rate
 
 
-def _read_trait(value: object) -> str:
-    name = str(value).lower()
-    if not name.isidentifier() or keyword.iskeyword(name) or name in NUMBERS:
-        raise ScenarioError(f"a trait is named by one word, such as iron_chin, other than {', '.join(NUMBERS)}.")
-    return name
-
-
 Ability = Annotated[int, whole(1, 25)]
 Count = Annotated[int, whole(1, limits.ROUNDS)]
 HitPoints = Annotated[int | None, Reads(_read_hp, {"type": ["integer", "string"]})]
-Traits = dict[Annotated[str, Reads(_read_trait, {"type": "string"})], Annotated[Fraction, Reads(read_number)]]
 Style = Annotated[str, one_of("punching", "martial arts", "sap")]
 StrengthScore = Annotated[Strength, Reads(_read_strength)]
 
@@ -123,7 +115,9 @@ class Sheet(Section):
     gauntlets: Flag = key("Whether he punches in metal gauntlets.", False)
     pull: Annotated[str, one_of("none", "bonus", "all")] = key("How much of each blow he holds back.", "none")
     state: Annotated[str, one_of("ready", "asleep", "held")] = key("Whether he is helpless.", "ready")
-    traits: Annotated[Traits, Few] = key("Your own numbers, for formulas.", {})
+    traits: Traits = key("Your own numbers, for formulas.", {})
+    tracks: Annotated[dict[Name, TrackValue], Few] = key("Where his tracks start, in place of the rules' start.", {})
+    tactics: OwnTactics = key('Lines such as "jab if me.hp > 5", or the name of a list in rules.tactics.', [])
 
     @property
     def worst(self) -> int:
@@ -168,7 +162,7 @@ class Bout(Section):
     rounds: Count | None = key("The limit in rounds.", None)
     period_length: Count = key("Rounds in a period.", 1)
     periods: Count | None = key("The limit in periods, if rounds is not given.", None)
-    corner: Amount = key("Dice for the damage that goes between periods.", 0)
+    corner: Corner = key("Dice or a formula for the damage that goes between periods.", 0)
     get_up: HitPercent = key("The percentage to beat the count.", 0)
     at_zero: Annotated[str, one_of("stopped", "count")] = key("What happens below 1 hit point.", "stopped")
     knockdown_limit: Count | None = key("The knockdown that stops a fighter.", None)

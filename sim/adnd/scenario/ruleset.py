@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from sim import limits
-from sim.adnd.rules.tables import AFTER_FAILED_SHOCK, KINDS
-from sim.adnd.scenario.charts import Chart
+from sim.adnd.scenario.charts import Charts
+from sim.adnd.scenario.formulas import FIGHT, SIDES, Timer, formula, percent_formula
+from sim.adnd.scenario.own import Conditions, Moves, NamedTactics, Numbers, Tracks, Traits, Triggers
 from sim.dice.formulas import Formula
-from sim.dice.notation import Dice, fixed, read_amount
+from sim.dice.notation import Dice, fixed, read_amount, read_dice
 from sim.scenario.fields import (
     Amount,
     ClockRules,
@@ -17,23 +18,21 @@ from sim.scenario.fields import (
     Reads,
     Section,
     Share,
-    Time,
-    formula,
     key,
     one_of,
-    percent_formula,
     whole,
 )
 
 ALL = fixed(10**9)
-SWING = ("base", "roll", "margin", "round", "attacker.", "defender.")
+KINDS = ("none", "medicine", "magic")
+ROUND = ("base", *FIGHT, *SIDES)
+SWING = (*ROUND, "swing", "roll", "margin")
 HIT = (*SWING, "damage", "hp_left", "knockdowns")
 SCORES = [str(score) for score in range(1, 26)]
 EXCEPTIONAL = {50: "18/01-50", 75: "18/51-75", 90: "18/76-90", 99: "18/91-99", 100: "18/00"}
 GROUPS = ("warrior", "priest", "rogue", "wizard")
 
 Bonus = Annotated[int, whole(-100, 100)]
-Points = Annotated[int, whole(0, limits.HIT_POINTS)]
 HitPercent = Annotated[Formula, percent_formula(*HIT)]
 Score = Annotated[str, one_of(*SCORES)]
 Group = Annotated[str, one_of(*GROUPS)]
@@ -46,22 +45,27 @@ class DamageRules(Section):
     lasting: Share = key("The share of the pool that is normal damage.")
     rounding: Annotated[str, one_of("half down", "half up", "down", "up")] = key("How that share is rounded.")
     dead_at: Annotated[int, whole(-limits.HIT_POINTS, 0)] = key("Dead if hp less normal damage is this or lower.")
+    awake_at: Annotated[Formula, formula("me.", dice=False)] = key("The hit points that he needs to be conscious.")
 
 
 class Rate(Section):
     """Damage that goes by itself."""
 
-    amount: Points = key("Points each time; 0 turns it off.")
+    amount: Annotated[Formula, formula("me.", dice=False, plain=(0, limits.HIT_POINTS))] = key(
+        "Points each time, or a formula for them; 0 turns it off."
+    )
     every: FixedTime = key("How often.")
 
 
 class KnockoutRules(Section):
     """Being knocked out."""
 
-    timer: Time = key("How long he is out if he makes System Shock.")
-    failed_timer: Time = key("How long he is out if he fails it.")
-    after_failed_shock: Annotated[str, one_of(*AFTER_FAILED_SHOCK)] = key("What the first magic does after a failure.")
-    shock: Annotated[Formula, percent_formula("base", "defender.")] = key("The percentage to make System Shock.")
+    timer: Timer = key("How long he is out if he makes System Shock.")
+    failed_timer: Timer = key("How long he is out if he fails it.")
+    after_failed_shock: Annotated[str, one_of("restart", "backdate", "wake")] = key(
+        "What the first magic does after a failure."
+    )
+    shock: Annotated[Formula, percent_formula("base", "me.", "defender.")] = key("The percentage to make System Shock.")
     chance: HitPercent = key("The percentage that a hit knocks out.")
     resist: HitPercent = key("The percentage to shrug a knockout off.")
 
@@ -69,7 +73,14 @@ class KnockoutRules(Section):
 class AttackRules(Section):
     """Attacks."""
 
+    roll: Annotated[Dice, Reads(read_dice)] = key("The dice of an attack.")
+    to_hit: Annotated[Formula, formula(*ROUND, "swing")] = key("What is added to the roll.")
+    needs: Annotated[Formula, formula(*ROUND, "swing")] = key("The number that the roll must reach.")
+    hits: Annotated[Formula, formula(*SWING)] = key("Whether the attack hits.")
+    attacks: Annotated[Formula, formula(*ROUND, dice=False)] = key("His attacks in this round.")
+    initiative: Annotated[Formula, formula(*ROUND)] = key("What is added to his initiative. The lower goes first.")
     damage: Annotated[Formula, formula(*SWING)] = key("A formula for the damage of a hit.")
+    wounding: Annotated[Formula, formula(*SWING, "damage")] = key("How much of a blow is normal damage outright.")
     chart_row: Annotated[str, one_of("modified", "natural", "second roll")] = key("Which roll picks the punch.")
     initiative_die: Annotated[int, whole(1, 100)] = key("The sides of the initiative die.")
     gauntlets: Amount = key("The damage of every punch in gauntlets.")
@@ -79,8 +90,10 @@ class AttackRules(Section):
 class LocationRules(Section):
     """Useless hit locations."""
 
-    useless_for: Time = key("How long a Useless location takes to come back.")
-    numbed: Annotated[Formula, formula("defender.")] = key("How much one magical healing needs to restore them all.")
+    useless_for: Timer = key("How long a Useless location takes to come back.")
+    numbed: Annotated[Formula, formula("me.", "defender.", dice=False)] = key(
+        "How much one magical healing needs to restore them all."
+    )
 
 
 class SapRules(Section):
@@ -109,13 +122,6 @@ class Remedy(Section):
     kind: Annotated[str, one_of(*KINDS)] = key("What it can heal.")
 
 
-class Charts(Section):
-    """The punch for each roll."""
-
-    punching: Chart = key("Rows, or the name of a CSV file.")
-    martial_arts: Chart = key("Rows, or the name of a CSV file.", alias="martial arts")
-
-
 class HitDice(Section):
     """A class group's hit dice."""
 
@@ -141,8 +147,10 @@ class StrengthBonus(Section):
 class RuleTables(Section):
     """The tables by class group and by ability score."""
 
-    thac0: dict[Group, Annotated[Formula, formula("level")]] = key("A formula of level, by group.")
-    attacks: dict[Group, Annotated[Formula, formula("level")]] = key("Attacks a round: a formula of level, by group.")
+    thac0: dict[Group, Annotated[Formula, formula("level", dice=False)]] = key("A formula of level, by group.")
+    attacks: dict[Group, Annotated[Formula, formula("level", dice=False)]] = key(
+        "Attacks a round: a formula of level, by group."
+    )
     hit_dice: dict[Group, HitDice] = key("By group.")
     system_shock: dict[Score, Percent] = key("By Constitution.")
     constitution: dict[Score, ConstitutionBonus] = key("Extra hit points a level, by Constitution.")
@@ -163,5 +171,12 @@ class Rules(Section):
     sap: SapRules
     scoring: ScoringRules
     remedies: Annotated[dict[Name, Remedy], Few]
-    charts: Charts
+    charts: Charts = key("The blow for each roll: rows, or the name of a CSV file.")
     tables: RuleTables
+    numbers: Numbers = key("Constants that any formula can use.", {})
+    traits: Traits = key("The traits of a fighter who is not given his own.", {})
+    tracks: Tracks = key("Numbers that each fighter has, and that change.", {})
+    moves: Moves = key("What a fighter can choose each round.", {})
+    conditions: Conditions = key("What a fighter can be, for a time or while something holds.", {})
+    triggers: Triggers = key("When this happens, do that.", {})
+    tactics: NamedTactics = key("Named lists of tactics.", {})

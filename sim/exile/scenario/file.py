@@ -7,7 +7,7 @@ from pydantic import ValidationInfo, field_validator
 
 from sim import limits
 from sim.dice.durations import Duration, read_duration
-from sim.dice.formulas import Formula
+from sim.dice.formulas import Formula, read_formula
 from sim.dice.notation import Dice, read_dice
 from sim.dice.numbers import read_number
 from sim.errors import ScenarioError, shown
@@ -29,7 +29,6 @@ from sim.scenario.fields import (
     Share,
     Somebody,
     Time,
-    formula,
     key,
     one_of,
     whole,
@@ -37,7 +36,7 @@ from sim.scenario.fields import (
 
 _FASTEST_BLEED = 100
 
-Rate = Annotated[Formula, formula("con")]
+Rate = Annotated[Formula, Reads(lambda value: read_formula(value, ("con",), dice=False))]
 
 
 def _read_bleed(value: object) -> Fraction:

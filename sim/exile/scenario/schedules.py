@@ -10,6 +10,7 @@ from sim.errors import Fault, Faults, ScenarioError, located, shown
 from sim.exile.rules.fatigue import row_for
 from sim.exile.rules.state import Days, Hours, Sheet
 from sim.exile.scenario.file import Character, Rules
+from sim.program.arithmetic import value_of
 from sim.text import fold
 
 OPEN_ENDED = 365
@@ -18,7 +19,7 @@ OPEN_ENDED = 365
 def rate(key: str, formula: Formula, con: int, least: int = -limits.HIT_POINTS) -> Number:
     """A formula of Constitution."""
     with located(key):
-        value = formula.value({"con": con})
+        value = value_of(formula, {"con": con})
         if not least <= value <= limits.HIT_POINTS:
             raise ScenarioError(f"at con {con} this is past the limit of {least:,} to {limits.HIT_POINTS:,}.")
     return value

@@ -1,0 +1,152 @@
+"""Notes on what is allowed, since a variant or a sweep may need it, but is seldom what the designer meant."""
+
+from collections.abc import Iterator, Sequence
+
+from sim.adnd.scenario.characters import UNARMORED, Character
+from sim.adnd.scenario.file import Bout, Sheet
+from sim.adnd.scenario.formulas import CHANGING
+from sim.adnd.scenario.game import Game, row_for
+from sim.dice.formulas import Formula
+from sim.errors import shown
+from sim.program.search import TooManyError, example
+from sim.program.values import LARGEST, Whole
+from sim.scenario.data import dotted
+
+Watched = Sequence[tuple[str, Whole, list[Whole]]]
+
+_RING_KEYS = {
+    *("style", "state", "pull", "attacks", "gauntlets", "thac0", "to_hit", "damage_bonus", "specialization", "tactics")
+}
+_NO_BOUT = "has no effect, because the scenario has no [bout]."
+_PERCENTAGES = ("rules.knockout.shock", "rules.knockout.chance", "rules.knockout.resist", "bout.get_up")
+
+
+def cautions(game: Game, watched: Watched) -> Iterator[str]:
+    """Keys that do nothing as the scenario stands, and values on the wrong scale. `watched` is a program's."""
+    formulas = {key: part for key, part in game.parts if isinstance(part, Formula)}
+    if game.bout:
+        yield from _idle_ring_rules(game.bout, game)
+        yield from _odd_charts(game)
+        yield from _idle_own_rules(game, watched)
+    else:
+        for key in ("rules.attack.damage", "rules.knockout.chance", "rules.knockout.resist"):
+            yield from [f"{key} {_NO_BOUT}"] * (formulas[key].text not in ("base", "0"))
+    for key in (*_PERCENTAGES, "rules.locations.numbed", "rules.attack.damage"):
+        if key in formulas and (game.bout or key in ("rules.knockout.shock", "rules.locations.numbed")):
+            yield from _odd_formula(key, formulas[key], watched)
+    read = {number for _, part in game.parts if isinstance(part, Formula) for number in part.numbers}
+    for who in game.characters:
+        yield from _idle_keys(who.name, who.sheet, game.bout is not None, "dex" in read)
+        yield from _odd_numbers(who, game)
+    yield from _idle_healing(game)
+
+
+def _can(claims: Sequence[tuple[Whole, list[Whole]]]) -> bool:
+    """Whether one of these claims can hold with its guards. Where that is hard to tell, it can."""
+    try:
+        return any(example(claim, guards) is not None for claim, guards in claims)
+    except TooManyError:
+        return True
+
+
+def _idle_ring_rules(bout: Bout, game: Game) -> Iterator[str]:
+    if bout.rounds and bout.periods:
+        yield "bout.periods has no effect, because bout.rounds is the limit."
+    if not bout.limit and "judging" in bout.model_fields_set:
+        yield "bout.judging has no effect, because the bout has no limit in rounds or periods."
+    if bout.get_up.text.strip("% ") == "0":
+        if bout.knockdown_limit and not game.does("knock_down"):
+            yield "bout.knockdown_limit has no effect without bout.get_up."
+        elif bout.at_zero == "count":
+            yield "bout.at_zero has no effect without bout.get_up."
+
+
+def _odd_formula(key: str, formula: Formula, watched: Watched) -> Iterator[str]:
+    if not formula.names and formula.text.startswith("-"):
+        modifier = formula.text.strip("-% ")
+        yield f'{key} is a flat {formula.text}, which counts as 0. For a modifier, write "base - {modifier}".'
+    if formula.names and "base" not in formula.names:
+        chances = [(odds, guards) for own, odds, guards in watched if own == key]
+        over_1, over_0 = ([(odds > least, guards) for odds, guards in chances] for least in (LARGEST // 100 + 1, 0))
+        if not _can(over_1) and _can(over_0):
+            yield f"{key} never comes to more than 1%. It is on a scale of 0 to 100, so multiply a fraction by 100."
+
+
+def _odd_charts(game: Game) -> Iterator[str]:
+    """A chart that was written for another die. A row or two beyond the die's reach are for bonuses."""
+    roll = game.rules.attack.roll
+    die = f"a {roll.text.removeprefix('1')}" if roll.text.startswith("1d") else roll.text
+    for name in game.charts_in_use:
+        chart, key = game.rules.charts[name], dotted(("rules", "charts", name))
+        bonus = max(0, *(who.to_hit for who in game.characters)) if game.rules.attack.chart_row == "modified" else 0
+        beyond = [row for row in chart if row.roll.low > roll.totals[-1] + max(bonus, len(roll.totals) // 2)]
+        if beyond:
+            rows = f"the row for {beyond[0].roll.low}" + " or those above it" * (len(beyond) > 1)
+            yield f"{key}: {die} never reaches {rows}. The attack roll picks the row, so write the chart for {die}."
+        last = sum(
+            own for total, own in zip(roll.totals, roll.chances, strict=True) if row_for(chart, total) == len(chart) - 1
+        )
+        if len(chart) > 1 and chart[-1].roll.high < roll.totals[-1] and last > 0.5:
+            yield (
+                f"{key} ends at {chart[-1].roll.high}, so its last row takes every higher roll, which is nearly every "
+                f"hit. The attack roll picks the row, so write the chart for {die}."
+            )
+
+
+def _idle_own_rules(game: Game, watched: Watched) -> Iterator[str]:
+    lists = {who.tactics_key: who.tactics for who in game.characters}
+    chosen = {line.move for tactics in lists.values() for line in tactics}
+    if unused := [own.name for name, own in game.moves.items() if name not in {*chosen, "attack"}]:
+        moves = f"the move{'s' * (len(unused) > 1)} {', '.join(unused)}"
+        yield f"No fighter's tactics use {moves}. Name a move in his tactics for him to choose it."
+    for name, own in game.conditions.items():
+        if not own.rule.holds and not game.does("give", what=name):
+            yield f'Nothing gives the condition {own.name}. Add a while, or an action such as "give(foe, {name}, 1)".'
+    for key, tactics in lists.items():
+        for number, line in enumerate(tactics, 1):
+            if not _can([(takes, guards) for own, takes, guards in watched if own == f"{key}.{number}"]):
+                why = "It never holds, or an earlier line always comes first."
+                yield f"{key}: line {number}, {shown(line.text)}, is never reached. {why}"
+
+
+def _odd_numbers(who: Character, game: Game) -> Iterator[str]:
+    ac = who.sheet.ac if who.sheet.armor is None else who.sheet.armor
+    if game.bout and ac is not None and ac > UNARMORED and "base" in game.rules.attack.needs.names:
+        yield (
+            f"{who.name}'s Armor Class of {ac} is easier to hit than no armor at all: here lower is better, and "
+            f"unarmored is {UNARMORED}. A newer edition's {ac} is {2 * UNARMORED - ac} here."
+        )
+    for name in sorted(who.numbers.keys() & CHANGING):
+        yield f"The trait {name} hides a fighter's own {name} from formulas. Rename it to use both."
+    for name, (low, high, start) in who.tracks.items():
+        if start is not None and not low <= start <= high:
+            own, clamped = game.tracks[name].name, min(max(start, low), high)
+            yield f"{who.name}'s {own} starts at {clamped}, not {start}: it runs from {low} to {high}."
+
+
+def _idle_keys(name: str, sheet: Sheet, fights: bool, sees_dex: bool) -> Iterator[str]:
+    if not fights and (keys := sorted(sheet.model_fields_set & _RING_KEYS)):
+        yield f"{name}'s {keys[0]} {_NO_BOUT}"
+        return
+    if sheet.weapon and sheet.style != "sap":
+        yield f'{name}\'s weapon has no effect, because his style is not "sap".'
+    if sheet.gauntlets and sheet.style != "punching":
+        yield f'{name}\'s gauntlets have no effect, because his style is not "punching".'
+    if sheet.specialization and sheet.style == "sap":
+        yield f"{name}'s specialization has no effect with a sap."
+    if sheet.aim != "damage" and not sheet.specialization:
+        yield f"{name}'s aim has no effect without specialization."
+    if sheet.ac is not None and "dex" in sheet.model_fields_set and not sees_dex:
+        yield f"{name}'s dex has no effect, because his ac already includes it. For Dexterity to count, give armor."
+
+
+def _idle_healing(game: Game) -> Iterator[str]:
+    can_be_out = any(who.sheet.knocked_out or who.hp - who.sheet.worst < who.awake_at for who in game.characters)
+    for entry, healing in enumerate(game.file.healing):
+        if not (game.bout or can_be_out or healing.who or game.triggers("fight end")):
+            yield f"healing.{entry} has no effect, because it goes to the unconscious, and nobody is. Give it a who."
+        elif healing.amount and game.rules.remedies[healing.remedy].kind == "none":
+            yield f'healing.{entry}.amount has no effect, because {healing.remedy} is of the kind "none".'
+        if game.bout and (at := game.clock.rounds(healing.at).totals)[-1]:
+            when = " to ".join(dict.fromkeys(game.clock.say(end) for end in (at[0], at[-1])))
+            yield f"{healing.remedy} comes {when} after the fight ends. Healing during a bout is bout.corner."

@@ -1,0 +1,153 @@
+"""From a checked AD&D scenario to the plan that the engines play."""
+
+from collections.abc import Iterator
+
+from sim import limits
+from sim.adnd.cautions import cautions
+from sim.adnd.rules.recovery import interval, rhythms
+from sim.adnd.rules.trial import whole_trial
+from sim.adnd.scenario.actions import AFTERWARDS
+from sim.adnd.scenario.columns import BOUT, BOUT_METRICS, RECOVERY, RECOVERY_METRICS, RESTED, columns_of, own_columns
+from sim.adnd.scenario.file import AdndFile
+from sim.adnd.scenario.formulas import CHANGING, FIXED
+from sim.adnd.scenario.game import Game
+from sim.dice.durations import Duration
+from sim.dice.formulas import Formula, place_in, spelt
+from sim.errors import Fault, Faults, shown, suggest
+from sim.scenario.columns import by_name
+from sim.scenario.data import dotted
+from sim.scenario.family import Plan
+
+_EVENT_SECONDS = 5e-6
+_OWN = (
+    "rules.tracks.",
+    "rules.moves.",
+    "rules.conditions.",
+    "rules.triggers.",
+    "rules.tactics.",
+    "rules.charts.",
+    "fighters.",
+)
+
+
+def prepare(file: AdndFile) -> Plan:
+    """Resolve every name and unit, and refuse whatever could go wrong in play."""
+    game = Game(file)
+    Faults([*_times(game), *_starts(game), *_clashes(game), *_unknown_numbers(game)]).check()
+    watched = [] if _is_by_the_book(game) else whole_trial(game, "odds", checks=True).watched
+    metrics = (
+        (BOUT_METRICS if file.bout else {}) | RECOVERY_METRICS | by_name(*(mean for _, _, mean in own_columns(game)))
+    )
+    cost, worst_cost = _costs(game)
+    return Plan(
+        tuple(file.fighters),
+        game.clock,
+        columns=columns_of(game),
+        metrics=metrics,
+        headline=("win", "went_distance", "rounds_mean", "wake_mean")
+        if file.bout
+        else ("wake_median", "wake_p90", "wake_mean"),
+        waiting="wake",
+        cost=cost,
+        worst_cost=worst_cost,
+        tables=game,
+        duel=file.bout is not None,
+        notes=tuple(dict.fromkeys(cautions(game, watched))),
+    )
+
+
+def _is_by_the_book(game: Game) -> bool:
+    """Whether nothing could go wrong in play, so that loading need not write the trial out to check it."""
+    rules = game.rules
+    dice = [rules.attack.gauntlets, *(row.damage for chart in rules.charts.values() for row in chart)]
+    dice += [who.sheet.weapon for who in game.characters if who.sheet.weapon]
+    blow = max(own.totals[-1] for own in dice) + max(who.damage_bonus for who in game.characters)
+    changed = [
+        key for key, part in game.parts if not isinstance(part, Formula) or part.text not in ("base", "0", "1", "100")
+    ]
+    plain = set(changed) <= {"rules.locations.numbed"} and not any(who.tactics for who in game.characters)
+    return plain and blow <= limits.HIT_POINTS and rules.damage.lasting.denominator < 10**9
+
+
+def _times(game: Game) -> Faults:
+    faults, rules = Faults(), game.rules
+    timers: dict[str, object] = {f"healing.{entry}.at": healing.at for entry, healing in enumerate(game.file.healing)}
+    timers |= {f"rules.knockout.{name}": getattr(rules.knockout, name) for name in ("timer", "failed_timer")}
+    for key, timer in (timers | {"rules.locations.useless_for": rules.locations.useless_for}).items():
+        with faults.at(key):
+            if isinstance(timer, Duration):
+                game.clock.rounds(timer)
+    with faults.at():
+        rhythms(game)
+    for _, key, trigger in game.triggers("every"):
+        with faults.at():
+            interval(game, f"{key}.when", trigger.when.every or rules.regeneration.every)
+    return faults
+
+
+def _starts(game: Game) -> Iterator[Fault]:
+    for who in game.characters if game.bout else ():
+        if (hp := who.hp - who.sheet.worst) < who.awake_at:
+            cause = f"he could start the bout at {hp} hit points. Lower his blows, wounds or temporary."
+            yield Fault(cause, dotted(("fighters", who.name)))
+
+
+def _clashes(game: Game) -> Iterator[Fault]:
+    """A name means one thing, in a formula and in the results."""
+    rules = game.rules
+    taken = dict.fromkeys((*FIXED, *CHANGING, "eliminated"), "a number that every fighter has")
+    taken |= {name: "a trait" for who in game.characters for name in who.numbers if name not in taken}
+    for table in ("moves", "tracks", "conditions"):
+        for name in getattr(rules, table):
+            if spelt(name) in taken:
+                yield Fault(
+                    f"{spelt(name)} is already {taken[spelt(name)]}. Choose another name.",
+                    dotted(("rules", table, name)),
+                )
+            taken[spelt(name)] = f"a {table[:-1]}"
+        taken.setdefault("attack", "a move")
+    results = {*RECOVERY, *BOUT, *RECOVERY_METRICS, *BOUT_METRICS, RESTED.name, "trial", "fighter"}
+    for key, column, mean in own_columns(game):
+        for name in results & {column.name, mean.name}:
+            yield Fault(f"the results already have a column or a figure called {name}. Choose another name.", key)
+        results |= {column.name, mean.name}
+    if game.moves["attack"].rule.allowed:
+        yield Fault(
+            "attack is always allowed, so it cannot have an if. Make it a move of your own.",
+            f"{game.moves['attack'].key}.if",
+        )
+
+
+def _unknown_numbers(game: Game) -> Iterator[Fault]:
+    """Each formula reads only what a fighter has, whether or not play comes to it."""
+    fixed = {name: None for who in game.characters for name in who.numbers}
+    known = [*fixed, *CHANGING, *game.tracks, *game.conditions, *game.moves]
+    whiles = {name for name, own in game.conditions.items() if own.rule.holds}
+    afterwards = ("rules.tracks.", *(own.key + "." for moment in AFTERWARDS for own in game.triggers(moment)))
+    for key, part in game.parts:
+        if not isinstance(part, Formula):
+            continue
+        for name in sorted(name for name in part.names if "." in name):
+            number = name.partition(".")[2]
+            if number not in known and (game.tracks or game.conditions or game.rules.moves or key.startswith(_OWN)):
+                if game.bout or key.startswith(afterwards):
+                    fix = f"{suggest(number, known)} For a number of your own, give them traits = {{ {number} = 0 }}."
+                    yield Fault(f"no fighter has {shown(number)}{place_in(part.text, name)}. {fix}", key)
+            elif key.startswith("rules.tracks.") and number not in fixed:
+                yield Fault(f"a track is set from fixed numbers, such as me.con, and {name} changes.", key)
+            elif key.startswith("rules.conditions.") and key.endswith(".while") and number in whiles:
+                yield Fault(f"a while cannot read {name}, which has a while too. Write its formula out instead.", key)
+
+
+def _costs(game: Game) -> tuple[float, float]:
+    """About how long SimPy takes over a usual trial, and over the longest."""
+    sheets, doses = game.file.fighters.values(), len(game.file.healing)
+    damage = sum(dice.mean for sheet in sheets for dice in (*sheet.blows, sheet.wounds, sheet.temporary))
+    recovering = sum(10 + len(sheet.blows) + 3 * doses for sheet in sheets)
+    own = 1 + len(game.parts) / 40
+    fighting = 3 * own * game.rounds * sum(max(1, float(who.attacks)) for who in game.characters)
+    in_the_ring = sum(who.hp for who in game.characters) / 4 if game.bout else 0
+    turns = len(sheets) * len(game.triggers("every")) * own
+    usual = recovering + damage + in_the_ring + min(fighting, 60 * own) + 300 * turns
+    worst = recovering + len(sheets) * doses**2 / 10 + fighting + limits.TURNS * turns
+    return usual * _EVENT_SECONDS, worst * _EVENT_SECONDS

@@ -1,0 +1,44 @@
+"""A whole trial as one program, for the kernel and for exact odds."""
+
+from functools import lru_cache
+
+from sim.adnd.rules.bout import Bout
+from sim.adnd.rules.fighter import Fighter
+from sim.adnd.rules.jumping import recover
+from sim.adnd.rules.recovery import arrive
+from sim.adnd.scenario.game import Game
+from sim.program.builder import Layout, Program, Purpose
+from sim.text import count_of
+
+
+@lru_cache(maxsize=4)
+def whole_trial(game: Game, purpose: Purpose, checks: bool = False) -> Program:
+    """The bout, if there is one, and then everyone's recovery."""
+    program = Program(Layout(len(game.characters)), purpose, checks)
+    fighters = [Fighter(program, game, who) for who in range(len(game.characters))]
+    if game.bout:
+        with program.step(size_of_bout(game)):
+            for me in fighters:
+                arrive(me)
+            Bout(program, game).play()
+    for me in fighters:
+        name = me.characters[0].name
+        doses = sum(healing.who in (None, name) for healing in game.file.healing)
+        cause = f"the ways that {name}'s damage and timers can be rolled"
+        with program.step(f"{name}'s {doses} healings, and {cause}" if doses > 1 else cause):
+            if not game.bout:
+                arrive(me)
+            recover(me)
+    return program
+
+
+def size_of_bout(game: Game) -> str:
+    """What makes a bout large, for a refusal."""
+    assert game.bout
+    parts: dict[str, object] = {"the judges' cards": game.bout.limit and game.bout.judging != "none"}
+    parts |= {count_of(len(own), name): own for name, own in (("track", game.tracks), ("condition", game.conditions))}
+    extras = " and ".join(name for name, there in parts.items() if there)
+    hit_points = " and ".join(f"{who.hp:,}" for who in game.characters)
+    return f"the bout's {count_of(game.rounds, 'round')}, at {hit_points} hit points" + (
+        f", with {extras}" if extras else ""
+    )

@@ -1,0 +1,169 @@
+"""A checked scenario with its names resolved: all that the rules read."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from sim import limits
+from sim.adnd.scenario.actions import Action, Actions
+from sim.adnd.scenario.characters import Character, character
+from sim.adnd.scenario.charts import ChartRow
+from sim.adnd.scenario.file import AdndFile
+from sim.adnd.scenario.formulas import Timed
+from sim.adnd.scenario.own import Move, Tactic, Trigger
+from sim.dice.formulas import Formula, Number, spelt
+from sim.dice.notation import Dice
+from sim.errors import Faults
+from sim.scenario.data import dotted
+from sim.scenario.fields import Section
+from sim.text import find
+
+Rule = TypeVar("Rule")
+_ATTACK = Move.model_validate({}, context={})
+
+
+class Own(NamedTuple, Generic[Rule]):
+    """One of the designer's rules, with his name for it and its key."""
+
+    name: str
+    key: str
+    rule: Rule
+
+
+class Punch(NamedTuple):
+    """A row of a chart as it is played."""
+
+    name: str
+    damage: Dice
+    knockout: Number = 0
+    do: Actions = ()
+    key: str = ""
+    sap: bool = False
+
+
+def _own(table: str, rules: dict[str, Rule]) -> dict[str, Own[Rule]]:
+    return {spelt(name): Own(name, dotted(("rules", table, name)), rule) for name, rule in rules.items()}
+
+
+def parts(key: str, value: object) -> Iterator[tuple[str, Formula | Action]]:
+    """Every formula and action in a part of a scenario, with its key."""
+    if isinstance(value, Formula):
+        yield key, value
+    elif isinstance(value, Action):
+        yield key, value
+        yield from parts(key, (value.condition, value.amount))
+    elif isinstance(value, Section):
+        for name, field in type(value).model_fields.items():
+            yield from parts(f"{key}.{field.alias or name}", getattr(value, name))
+    elif isinstance(value, dict):
+        for name, each in value.items():
+            yield from parts(f"{key}.{dotted((name,))}", each)
+    elif isinstance(value, Timed | Tactic) or type(value) is tuple:
+        for each in value:
+            yield from parts(key, each)
+
+
+class Game:
+    """Tracks, moves and conditions are under the names that formulas use. Move 0 is none, and move 1 is `attack`."""
+
+    def __init__(self, file: AdndFile) -> None:
+        self.file, self.rules, self.bout, faults = file, file.rules, file.bout, Faults()
+        self.clock = file.rules.clock.clock("round")
+        self.characters: list[Character] = []
+        for name, sheet in file.fighters.items():
+            with faults.at():
+                self.characters.append(character(name, sheet, file.rules))
+        faults.check()
+        self.tracks, self.conditions = _own("tracks", self.rules.tracks), _own("conditions", self.rules.conditions)
+        self.moves = _own("moves", {"attack": _ATTACK}) | _own("moves", self.rules.moves)
+        self.move_numbers = {name: number for number, name in enumerate(self.moves, 1)}
+        self.rounds = (file.bout.limit or limits.ROUNDS) if file.bout else 0
+        self.punches: list[Punch] = []
+        self._charts: dict[object, int] = {}
+        self.built: dict[object, Any] = {}
+        """What the engines have made of it. It is made again in another process."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"built": {}}
+
+    def triggers(self, moment: str) -> list[Own[Trigger]]:
+        """The triggers of a moment, in the order of the file."""
+        own = self.rules.triggers.items()
+        return [
+            Own(name, dotted(("rules", "triggers", name)), rule) for name, rule in own if rule.when.moment == moment
+        ]
+
+    @cached_property
+    def parts(self) -> list[tuple[str, Formula | Action]]:
+        """Every formula and action that play can come to, with its key."""
+        played = ("regeneration", "natural_healing", "knockout", "attack", "locations")
+        tables = (*played, "tracks", "moves", "conditions", "triggers", "tactics")
+        found = [part for table in tables for part in parts(f"rules.{table}", getattr(self.rules, table))]
+        for name, chart in self.rules.charts.items():
+            for place, row in enumerate(chart):
+                found += parts(dotted(("rules", "charts", name, place, "do")), row.do) if row.do else ()
+        for name, sheet in self.file.fighters.items():
+            found += parts(dotted(("fighters", name, "tactics")), sheet.tactics)
+        return [*found, *parts("bout", self.bout)]
+
+    @cached_property
+    def actions(self) -> set[tuple[str, str]]:
+        """Each verb that the designer uses, alone and with what it acts on."""
+        lines = [part for _, part in self.parts if isinstance(part, Action)]
+        return {(line.verb, what) for line in lines for what in (line.what, "")}
+
+    def does(self, *verbs: str, what: str = "") -> bool:
+        """Whether some action has one of these verbs."""
+        return any((verb, what) in self.actions for verb in verbs)
+
+    @cached_property
+    def lowest_hp(self) -> int:
+        """No fighter's hit points go under this."""
+        if self.does("hurt", "wound"):
+            return -limits.BELOW_ZERO
+        blow = limits.HIT_POINTS if self.bout else 0
+        return min(min(who.hp - who.sheet.worst, who.awake_at - blow) for who in self.characters)
+
+    @property
+    def charts_in_use(self) -> list[str]:
+        """The charts of the fighters' styles and of the moves."""
+        names = [*(who.sheet.style for who in self.characters), *(own.rule.chart for own in self.moves.values())]
+        return [name for name in self.rules.charts if any(own and find(own, [name]) for own in names)]
+
+    def punch(self, who: int, move: int, roll: int) -> int:
+        """The place in `punches` of a fighter's blow. A roll past either end of the chart takes the row at that end."""
+        fighter = self.characters[who]
+        sheet, own = fighter.sheet, list(self.moves.values())[max(0, move - 1)].rule.chart
+        name = find(own, self.rules.charts) if own else sheet.style
+        if not own and sheet.weapon and name == "sap":
+            return self._place(sheet.weapon, [Punch("sap", sheet.weapon, sap=True)])
+        chart, armed = self.rules.charts[str(name)], sheet.gauntlets and name == "punching"
+        if (name, armed) not in self._charts:
+            dice, keys = (
+                self.rules.attack.gauntlets,
+                (dotted(("rules", "charts", str(name), n, "do")) for n in range(len(chart))),
+            )
+            rows = zip(chart, keys, strict=True)
+            self._place(
+                (name, armed), [Punch(r.name, dice if armed else r.damage, r.knockout, r.do, key) for r, key in rows]
+            )
+        return self._charts[name, armed] + row_for(
+            chart, roll, fighter.specialization * (name == sheet.style), sheet.aim
+        )
+
+    def _place(self, key: object, punches: list[Punch]) -> int:
+        if key not in self._charts:
+            self._charts[key] = len(self.punches)
+            self.punches += punches
+        return self._charts[key]
+
+
+def row_for(chart: list[ChartRow], roll: int, reach: int = 0, aim: str = "") -> int:
+    """The row for a roll. A specialist takes the best within reach, and the nearest of equals."""
+    row = next((row for row, punch in enumerate(chart) if roll <= punch.roll.high), len(chart) - 1)
+
+    def worth(other: int) -> tuple[float | Number, ...]:
+        merits = (chart[other].damage.mean, chart[other].knockout)
+        return (*(merits[::-1] if aim == "knockout" else merits), -abs(other - row))
+
+    return max(range(max(0, row - reach), min(len(chart), row + reach + 1)), key=worth) if reach else row

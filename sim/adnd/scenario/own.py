@@ -1,0 +1,183 @@
+"""The keys of rules that designers invent: numbers, traits, tracks, moves, conditions, triggers and tactics."""
+
+import keyword
+import re
+from fractions import Fraction
+from typing import Annotated, NamedTuple
+
+from pydantic import BeforeValidator, ValidationInfo, field_validator, model_validator
+
+from sim import limits
+from sim.adnd.scenario.actions import LINES, MOMENTS, Actions, actions, on_line, own_name, read_lines
+from sim.adnd.scenario.formulas import BARE, BOTH, FIGHT, FIXED, formula, percent_formula, seen
+from sim.dice.durations import Duration, read_fixed_duration
+from sim.dice.formulas import FUNCTIONS, Formula, read_formula, spelt
+from sim.dice.notation import TERM
+from sim.dice.numbers import read_number
+from sim.errors import Faults, ScenarioError, shown
+from sim.scenario.data import get
+from sim.scenario.fields import Few, Name, Reads, Section, key, named_in, read_name, whole
+from sim.text import find, fold, read_word, tidy
+
+ROUND = (*FIGHT, *BOTH)
+BLOW = ("base", *ROUND, "swing", "roll", "margin")
+Knockout = Annotated[Formula, percent_formula(*BLOW, "damage", "hp_left", "knockdowns")]
+TrackValue = Annotated[int, whole(-limits.TRACK, limits.TRACK)]
+_ENDS = (-limits.TRACK, limits.TRACK)
+
+
+def _read_trait(value: object) -> str:
+    name = str(value).lower()
+    if not name.isidentifier() or keyword.iskeyword(name) or name in FIXED:
+        raise ScenarioError(f"a trait is named by one word, such as iron_chin, other than {', '.join(FIXED)}.")
+    return name
+
+
+def _read_own_name(value: object) -> str:
+    name = read_name(value)
+    if not spelt(name).isidentifier() or re.fullmatch(TERM, spelt(name)):
+        raise ScenarioError(f"a formula could not spell {shown(name)}. Start it with a letter, and unlike dice.")
+    return name
+
+
+def _read_number_name(value: object) -> str:
+    name = spelt(_read_own_name(value))
+    if keyword.iskeyword(name) or name in (*BARE, *FUNCTIONS, "me", "foe", "attacker", "defender", "true", "false"):
+        raise ScenarioError(f"{name} already means something in a formula. Choose another name.")
+    return name
+
+
+def _at_most(limit: int) -> BeforeValidator:
+    def check(entries: object) -> object:
+        if isinstance(entries, dict) and len(entries) > limit:
+            raise ScenarioError(f"there are {len(entries):,} entries, and the limit is {limit}.")
+        return entries
+
+    return BeforeValidator(check)
+
+
+class Track(Section):
+    """A whole number that each fighter has."""
+
+    start: Annotated[Formula, formula("me.", plain=_ENDS)] = key("Where it starts.", 0)
+    least: Annotated[Formula, formula("me.", dice=False, plain=_ENDS)] = key("The least it can be.", 0, alias="min")
+    most: Annotated[Formula, formula("me.", dice=False, plain=_ENDS)] = key("The most it can be.", 100, alias="max")
+
+
+class Modifiers(Section):
+    """What a move or a condition does to its fighter."""
+
+    to_hit: Annotated[Formula, formula(*ROUND, "swing")] | None = key("Added to his attack rolls.", None)
+    initiative: Annotated[Formula, formula(*ROUND)] | None = key("Added to his initiative: more is slower.", None)
+    defence: Annotated[Formula, formula(*ROUND, "swing")] | None = key("Added to what is needed to hit him.", None)
+    attacks: Annotated[Formula, formula("base", *ROUND, dice=False)] | None = key("His attacks a round.", None)
+    damage: Annotated[Formula, formula(*BLOW)] | None = key("The damage of his blows.", None)
+    wounding: Annotated[Formula, formula(*BLOW, "damage")] | None = key("The normal part of his blows.", None)
+    knockout: Knockout | None = key("The percentage that his blows knock out.", None)
+    damage_taken: Annotated[Formula, formula(*BLOW)] | None = key("The damage of blows that land on him.", None)
+    knockout_taken: Knockout | None = key("The percentage that blows knock him out.", None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_keys(cls, data: object) -> object:
+        if isinstance(data, dict) and (other := find("defense", data)):
+            if find("defence", data):
+                raise ScenarioError("defence and defense are the same key. Keep one.")
+            data = {"defence" if name == other else name: value for name, value in data.items()}
+        return super()._spell_keys(data)  # type: ignore[operator]
+
+
+class Move(Modifiers):
+    """Something that a fighter can choose to do in a round."""
+
+    allowed: Annotated[Formula, formula(*ROUND, dice=False)] | None = key("When it is allowed.", None, alias="if")
+    do: Annotated[Actions, actions("round start")] = key("Actions when it is chosen.", [])
+    chart: Annotated[Name, named_in("rules", "charts", what="a chart")] | None = key("The chart of its blows.", None)
+
+
+class Condition(Modifiers):
+    """Something that a fighter can be."""
+
+    holds: Annotated[Formula, formula(*ROUND, dice=False)] | None = key(
+        "It is in force whenever this holds.", None, alias="while"
+    )
+
+
+class When(NamedTuple):
+    """A moment, and for "every" its interval."""
+
+    moment: str
+    every: Duration | None = None
+
+
+_WHENS = [*(moment for moment in MOMENTS if moment != "every"), "every round", "every 10 minutes"]
+
+
+def _read_when(value: object) -> When:
+    if found := re.fullmatch(r"every ?(.+)", tidy(value, 'a moment such as "hit"')):
+        return When("every", read_fixed_duration(f"1 {found[1]}" if found[1].isalpha() else found[1]))
+    return When(read_word(value, _WHENS, "a moment"))
+
+
+def _read_if(value: object, info: ValidationInfo) -> Formula | None:
+    return read_formula(value, seen(MOMENTS[info.data["when"].moment], info)) if "when" in info.data else None
+
+
+class Trigger(Section):
+    """When this happens, do that."""
+
+    when: Annotated[When, Reads(_read_when, {"type": "string", "examples": _WHENS})] = key("The moment.")
+    condition: Annotated[Formula, Reads(_read_if, with_info=True)] | None = key("Only if this holds.", None, alias="if")
+    do: Annotated[Actions, actions()] = key("Actions, one to a line.")
+
+    @field_validator("do")
+    @classmethod
+    def _does_something(cls, do: Actions, info: ValidationInfo) -> Actions:
+        if not do and "when" in info.data:
+            raise ScenarioError('a trigger needs an action, such as "me.stamina -= 1".')
+        return do
+
+
+class Tactic(NamedTuple):
+    """A line of tactics."""
+
+    text: str
+    move: str
+    condition: Formula | None
+
+
+Tactics = tuple[Tactic, ...]
+
+
+def _read_tactics(value: object, info: ValidationInfo) -> Tactics:
+    found, faults, lines = [], Faults(), read_lines(value)
+    for number, line in enumerate(lines, 1):
+        try:
+            move, *test = re.split(r"\bif\b", tidy(line, ""), maxsplit=1)
+            condition = read_formula(test[0], seen(ROUND, info)) if test else None
+            found.append(Tactic(line, own_name(move.strip(), "moves", info, "a move"), condition))
+        except ScenarioError as error:
+            faults += on_line(number, lines, error)
+    faults.check()
+    return tuple(found)
+
+
+def _read_own_tactics(value: object, info: ValidationInfo) -> Tactics | str:
+    named, moves = (get(info.context, "rules", table) for table in ("tactics", "moves"))
+    if isinstance(value, str) and isinstance(named, dict) and named and not re.search(r"\bif\b|\n", value.lower()):
+        is_move = fold(value) == "attack" or (isinstance(moves, dict) and find(value, moves))
+        if find(value, named) or not is_move:
+            return read_word(value, named, "a list in rules.tactics")
+    return _read_tactics(value, info)
+
+
+OwnName = Annotated[str, Reads(_read_own_name, {"type": "string"})]
+AnyNumber = Annotated[Fraction, Reads(read_number)]
+Numbers = Annotated[dict[Annotated[str, Reads(_read_number_name, {"type": "string"})], AnyNumber], Few]
+Traits = Annotated[dict[Annotated[str, Reads(_read_trait, {"type": "string"})], AnyNumber], Few]
+Tracks = Annotated[dict[OwnName, Track], _at_most(limits.OWN_RULES)]
+Moves = Annotated[dict[OwnName, Move], _at_most(limits.OWN_RULES)]
+Conditions = Annotated[dict[OwnName, Condition], _at_most(limits.OWN_RULES)]
+Triggers = Annotated[dict[Name, Trigger], _at_most(limits.TRIGGERS)]
+NamedTactics = Annotated[dict[Name, Annotated[Tactics, Reads(_read_tactics, LINES, with_info=True)]], Few]
+OwnTactics = Annotated[Tactics | str, Reads(_read_own_tactics, LINES, with_info=True)]

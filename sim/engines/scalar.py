@@ -1,0 +1,100 @@
+"""A program as a Python function of one trial's state, for SimPy's processes to call.
+
+The source is made of whole numbers and the patterns below. No text of a user's gets into it.
+"""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from sim.dice.rolls import PURPOSES, limits_of, mix
+from sim.program.builder import Program
+from sim.program.pruning import Pruned
+from sim.program.statements import Block, Cell, Note, Record, Repeat, Store, When, operands, walk
+from sim.program.values import OPERATIONS, Value, Whole, bounds
+
+State = dict[int, int]
+"""Each cell by its address. Make it a defaultdict: a cell that was never set is 0."""
+Tell = Callable[[str, dict[str, Any]], None]
+Function = Callable[[State, Tell | None], int]
+
+_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "and": "and", "or": "or", "lt": "<", "le": "<=", "eq": "==", "ne": "!="}
+_PATTERNS = {op: f"({{0}} {symbol} {{1}})" for op, symbol in _SYMBOLS.items()} | {
+    "min": "(a{n} if (a{n} := {0}) < (b{n} := {1}) else b{n})",
+    "max": "(a{n} if (a{n} := {0}) > (b{n} := {1}) else b{n})",
+    "within": "({1} if (a{n} := {0}) < {1} else {2} if a{n} > {2} else a{n})",
+    "div": "({0} // b{n} if (b{n} := {1}) else 0)",
+    "pick": "({1} if {0} else {2})",
+    "odds": "odds({0}, {1})",
+    "mix": "mix({0}, {1})",
+    "draw": f"(mix({{0}}, {{1}} * {PURPOSES} + data{{n}}) >> 11)",
+    "die": "(({0} * {1} >> 53) + 1)",
+    "chance": "((b{n} := {1}) > 0 and {0} < b{n})",
+    "roll": "roll({0}, *data{n}[{1}])",
+    "soon": "roll({0}, *data{n}[0])",
+}
+_LONGEST = 300  # characters of an expression that is written inside another
+
+
+def _roll(draw: int, limits: list[int], totals: tuple[int, ...]) -> int:
+    return totals[bisect_right(limits, draw)]
+
+
+class _Source:
+    def __init__(self, block: Block) -> None:
+        self.uses = Counter(value.name for statement in walk(block) for value in operands(statement))
+        self.names: dict[str, Any] = {"mix": mix, "roll": _roll, "odds": OPERATIONS["odds"]}
+        self.inline: dict[int, str] = {}
+        self.lines = ["def step(s, tell):"]
+        self.write(block, " ")
+
+    def say(self, value: Whole) -> str:
+        return self.inline.get(value.name, f"v{value.name}") if isinstance(value, Value) else f"({int(value)})"
+
+    def cell(self, cell: Cell) -> str:
+        return f"s[{cell.first} + {self.say(cell.who)}]"
+
+    def expression(self, value: Value) -> str:
+        data, args = value.data, [self.say(arg) for arg in value.args]
+        if value.op in ("roll", "soon"):
+            data = [(limits_of(dice), dice.totals) for dice in data]
+        self.names[f"data{value.name}"] = data
+        if value.op == "lookup":
+            return f"data{value.name}[{args[0]} - {bounds(value.args[0])[0]}]"
+        return self.cell(data) if value.op == "load" else _PATTERNS[value.op].format(*args, n=value.name)
+
+    def write(self, block: Block, indent: str) -> None:
+        for statement in block:
+            if isinstance(statement, Value):
+                text = self.expression(statement)
+                # Written where it is used, a value is worked out only if it is needed.
+                if self.uses[statement.name] == 1 and statement.op != "load" and len(text) < _LONGEST:
+                    self.inline[statement.name] = text
+                else:
+                    self.lines.append(f"{indent}v{statement.name} = {text}")
+            elif isinstance(statement, Store | Record):
+                sign = "+=" if isinstance(statement, Store) and statement.adds else "="
+                self.lines.append(f"{indent}{self.cell(statement.cell)} {sign} {self.say(statement.value)}")
+            elif isinstance(statement, Note):
+                note = f"note{len(self.lines)}"
+                self.names[note] = statement
+                found = (f"{key}={self.say(own)}" for key, own in statement.fields.items() if isinstance(own, Value))
+                self.lines.append(f"{indent}tell({note}.kind, dict({note}.fields, {', '.join(found)}))")
+            elif isinstance(statement, When):
+                self.lines.append(f"{indent}if {self.say(statement.condition)}:")
+                self.write(statement.body, indent + " ")
+            elif isinstance(statement, Repeat):
+                self.lines.append(f"{indent}while True:")
+                self.write(statement.body, indent + " ")
+                self.lines.append(f"{indent} if not {self.say(statement.condition)}: break")
+
+
+def as_function(program: Program, answer: Whole | None = None) -> Function:
+    """A function that runs the program on a state, tells its events, and gives the answer."""
+    cell = program.layout.cell("answer")
+    cells = range(-1, -2 - len(program.layout) * program.layout.fighters, -1)
+    source = _Source(Pruned([*program.block, Store(cell, 0 if answer is None else answer)], lambda r: r, cells).block)
+    exec("\n".join([*source.lines[:-1], " return " + source.lines[-1].partition(" = ")[2]]), source.names)
+    function: Function = source.names["step"]
+    return function

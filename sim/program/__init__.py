@@ -1,0 +1,1 @@
+"""Rules as a program of whole numbers, written once and run by every engine."""

@@ -1,0 +1,72 @@
+"""Cutting a program down to what its answers need. This is also how exact odds know what to carry."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from sim.program.statements import Block, Note, Record, Repeat, Statement, Step, Store, When, operands
+from sim.program.values import DICE, Value
+
+Names = frozenset[int]
+
+
+class Pruned:
+    """A program without the statements that nothing depends on.
+
+    `ask` gives what stands in for a record: itself, a store or nothing. `kept` names the cells that are needed at the
+    end. With `odds`, dice need no draws. `needs` names the cells that are read before they are set, and `live`
+    has, by a statement's id, the values and cells that are needed before it and after it.
+    """
+
+    def __init__(
+        self, block: Block, ask: Callable[[Record], Statement | None], kept: Iterable[int] = (), odds: bool = False
+    ) -> None:
+        self.ask, self.odds = ask, odds
+        self.live: dict[int, tuple[Names, Names]] = {}
+        self.needs = set(kept)
+        self.block = self._prune(block, self.needs)
+
+    def _prune(self, block: Block, live: set[int]) -> Block:
+        kept: Block = []
+        for each in reversed(block):
+            statement = self.ask(each) if isinstance(each, Record) else each
+            if isinstance(statement, Value):
+                if statement.name not in live:
+                    continue
+                after = frozenset(live) if self.odds and statement.op in DICE else None
+                live.remove(statement.name)
+                live.update(arg.name for arg in statement.args[after is not None :] if isinstance(arg, Value))
+                if statement.op == "load":
+                    live.update(statement.data.names)
+                elif after is not None:
+                    self.live[id(statement)] = frozenset(live), after
+            elif isinstance(statement, Store | Record | Note):
+                if isinstance(statement, Store):
+                    if live.isdisjoint(names := statement.cell.names):
+                        continue
+                    if not statement.adds and len(names) == 1:
+                        live.remove(names[0])
+                live.update(value.name for value in operands(statement))
+            elif statement is None or (statement := self._nested(statement, live)) is None:
+                continue
+            kept.append(statement)
+        return kept[::-1]
+
+    def _nested(self, statement: When | Repeat | Step, live: set[int]) -> Statement | None:
+        if isinstance(statement, When) and not isinstance(statement.condition, Value):
+            return None
+        after, inner = frozenset(live), set(live)
+        if not (body := self._prune(statement.body, inner)):
+            return None
+        condition = {value.name for value in operands(statement)}
+        if isinstance(statement, Repeat):
+            at_end: set[int] = set()
+            while (more := inner | after | condition) != at_end:
+                at_end, inner = more, set(more)
+                body = self._prune(statement.body, inner)
+        elif isinstance(statement, When):
+            inner |= after | condition
+        live.clear()
+        live.update(inner)
+        statement = replace(statement, body=body)
+        self.live[id(statement)] = frozenset(live), after
+        return statement

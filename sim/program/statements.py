@@ -1,0 +1,104 @@
+"""What a program is made of. A `Value` in a block is worked out at that point."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+from sim.program.values import Value, Whole
+
+
+class Cell(NamedTuple):
+    """One number of the state. Each field has a cell for every fighter, from the address `first` on."""
+
+    first: int
+    who: Whole
+    fighters: int
+
+    @property
+    def names(self) -> range:
+        """The cells that this may be, as an analysis names them: under 0, where values' names are over."""
+        if isinstance(self.who, Value):
+            return range(~self.first, ~(self.first + self.fighters), -1)
+        return range(~(self.first + self.who), ~(self.first + self.who) - 1, -1)
+
+
+@dataclass(slots=True)
+class Store:
+    """Set a cell, or add to it."""
+
+    cell: Cell
+    value: Whole
+    adds: bool = False
+
+
+@dataclass(slots=True)
+class Record:
+    """A fighter's value in a column of the results."""
+
+    cell: Cell
+    value: Whole
+    column: str
+
+
+@dataclass(slots=True)
+class Note:
+    """A plain event, for a trace."""
+
+    kind: str
+    fields: dict[str, Any]
+
+
+@dataclass(slots=True)
+class When:
+    """A block that runs where a condition holds."""
+
+    condition: Whole = 1
+    body: "Block" = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Repeat:
+    """A block that runs once, and again while `condition`, which it sets, holds.
+
+    For exact odds, states take their turns in the order of `clock`, so that equal ones meet; `most` bounds the turns.
+    """
+
+    condition: Whole = 0
+    body: "Block" = field(default_factory=list)
+    clock: Cell | None = None
+    most: int = 0
+
+
+@dataclass(slots=True)
+class Step:
+    """A block that exact odds play once for all states that look alike to it. It changes no result."""
+
+    cause: str = ""
+    """What a refusal blames, if this is where the work ran out."""
+    body: "Block" = field(default_factory=list)
+
+
+Statement: TypeAlias = Value | Store | Record | Note | When | Repeat | Step
+Block: TypeAlias = list[Statement]
+
+
+def walk(block: Block) -> Iterator[Statement]:
+    """Every statement, however deep, in order."""
+    for statement in block:
+        yield statement
+        if isinstance(statement, When | Repeat | Step):
+            yield from walk(statement.body)
+
+
+def operands(statement: Statement) -> list[Value]:
+    """The values that a statement reads itself, apart from those of its body."""
+    found: Any
+    if isinstance(statement, Value):
+        found = statement.args
+    elif isinstance(statement, Store | Record):
+        found = statement.value, statement.cell.who
+    elif isinstance(statement, Note):
+        found = statement.fields.values()
+    else:
+        found = () if isinstance(statement, Step) else (statement.condition,)
+    return [value for value in found if isinstance(value, Value)]
