@@ -92,11 +92,11 @@ class Bench:
     def upload(self, content):
         self.page.locator("#file").set_input_files({"name": "up.toml", "mimeType": "text/plain", "buffer": content})
 
-    def shows(self, page, within=""):
+    def shows(self, page):
         """Every cell on the screen is that of this page from the Python interface."""
         cells = [unescape(cell) for cell in findall("<t[dh]>(.*?)</t[dh]>", page.html())]
         assert cells
-        expect(self.page.locator(f"#answer[aria-busy=false] {within} :is(th, td:not(.bar))")).to_have_text(cells)
+        expect(self.page.locator("#answer[aria-busy=false] :is(th, td:not(.bar))")).to_have_text(cells)
 
     def has_pictures(self, count=1):
         expect(self.page.locator("#pictures img[aria-busy=false]")).to_have_count(count)

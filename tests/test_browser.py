@@ -127,9 +127,9 @@ def test_the_baseline_is_named_with_what_differs(bench):
     bench.page.get_by_role("button", name="Is a priest in the crowd").click()
     bench.press("Baseline")
     expect(bench.figures.get_by_role("heading").first).to_contain_text(REMATCH.title)
-    expect(bench.figures.get_by_role("row", name="healing.0")).to_contain_text("cure light wounds")
+    expect(bench.figures).to_contain_text('healing.0 = { with = "cure light wounds"')
     compared = sim.compare(REMATCH, {"on screen": "rematch-with-priest"}, exact=True)
-    bench.shows(sim.show(compared), "table:last-of-type")
+    bench.shows(sim.show(compared))
 
 
 def test_a_file_with_a_mistake_opens_for_mending(bench):
@@ -162,7 +162,7 @@ def test_fighters_healing_questions_and_variants_are_changed_on_screen(bench):
     bench.part("fighters", "Dr. No").get_by_label("Show all").check()
     bench.part("fighters", "Dr. No").get_by_label("left arm").check()
     bench.box("fighters", "Dr. No", "blows").fill("1d4\n3")
-    bench.press("Remove Cassius")
+    bench.page.get_by_role("button", name="Remove Cassius").dblclick(delay=100)
     bench.press("Add a fighter")
     expect(bench.box("fighters", "fighter", "dex")).to_be_visible()
     bench.press("Remove fighter")
@@ -212,6 +212,11 @@ def test_a_question_a_story_and_a_d100_table(bench):
     assert bench.download("Download story.csv") == sim.to_csv(story.events)
     bench.press("d100 table")
     expect(bench.figures.locator("td")).to_have_text(sim.odds(REMATCH).d100().to_numpy().ravel().tolist())
+    bench.open("title-fight").press("d100 table")
+    bench.page.get_by_text("Trials and seed").click()
+    bench.page.get_by_label("Method").select_option("Always sampled")
+    bench.fill({"A table of": "fight", "Trials": "300"})
+    assert bench.download("Download d100.csv") == sim.to_csv(sim.run(FIGHT, 300, 1).d100("fight"))
 
 
 def test_a_sweep_a_tuning_and_a_roster(bench):

@@ -96,6 +96,7 @@ def _control(document: Document, keys: Keys, own: Any, book: Any) -> Control:
         control.kind, control.adds = "grid" if keys[0] == "rules" else "list", (0, noun(keys))
         for place, row in enumerate(as_list(value)):
             control.parts.append(part := _control(document, (*keys, place), row, None))
+            part.help = ""
             part.label, part.can = f"{noun(keys).capitalize()} {place + 1}", ("raise", "copy", "remove")[not place :]
     else:
         _value(document, control, schema, value, book)

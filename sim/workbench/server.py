@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 import sim
 from sim import limits
+from sim.results.fight_table import FIGHT
 from sim.results.page import STYLE
 from sim.scenario.data import dotted
 from sim.scenario.files import bundled, decode, read_text
@@ -112,7 +113,8 @@ def _edited(edit: Edit) -> dict[str, Any]:
     try:
         scenario = scenario_of(document.text)
         whole = form(document, (), scenario.plan.notes)
-        reply |= {"title": scenario.title, "metrics": list(scenario.plan.metrics)}
+        columns = [FIGHT] * scenario.plan.duel + [name for name, own in scenario.plan.columns.items() if own.listed]
+        reply |= {"title": scenario.title, "metrics": list(scenario.plan.metrics), "columns": columns}
     except sim.ScenarioError as error:
         whole = form(document, error.faults, ())
     values = [own for own in whole.walk() if own.kind in ("text", "choice", "flag") and len(own.keys) > 1]

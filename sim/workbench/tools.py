@@ -2,7 +2,7 @@
 
 import contextvars
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,18 +16,20 @@ import sim
 from sim.dice.numbers import read_whole
 from sim.engines.budget import allowed
 from sim.errors import located
-from sim.results.d100 import d100_blocks
-from sim.results.page import Block, Grid, Heading, Page
+from sim.results.d100 import d100_blocks, is_fight
+from sim.results.page import Block, Heading, Page
 from sim.results.panels import chance_bars
 from sim.results.sections import figures
 from sim.results.style import draw
-from sim.scenario.data import dotted, get, leaves
-from sim.studies.typed import as_typed
+from sim.results.wording import how_made
+from sim.scenario.data import get
+from sim.studies.changes import changes
 from sim.text import find
 from sim.workbench.document import scenario_of
 
 Found = TypeVar("Found")
 Plot = Callable[..., object]
+Use = Callable[[sim.Result], object]
 _QUICK = 0.03  # of the limit on exact odds: a few tenths of a second
 
 
@@ -54,15 +56,15 @@ class Request(BaseModel):
     def __getitem__(self, name: str) -> Any:
         return self.asked.get(name, "").strip() or None
 
-    def result(self, scenario: "sim.Scenario") -> "sim.Result":
-        """Exact odds where they are quick, and otherwise sampled ones."""
+    def result(self, scenario: "sim.Scenario", use: Use = sim.Result.page) -> "sim.Result":
+        """Exact odds where they are quick for this use, and otherwise sampled ones."""
         dice = self.dice
-        return self._quick_odds(scenario) or sim.run(scenario, **dice, keep=False, progress=False)
+        return self._quick_odds(scenario, use) or sim.run(scenario, **dice, keep=False, progress=False)
 
-    def _quick_odds(self, scenario: "sim.Scenario") -> "sim.Result | None":
+    def _quick_odds(self, scenario: "sim.Scenario", use: Use = sim.Result.page) -> "sim.Result | None":
         def odds() -> "sim.Result":
             allowed.set(_QUICK)
-            (result := sim.odds(scenario)).page()  # a refusal can come as late as this
+            use(result := sim.odds(scenario))  # a refusal can come as late as this
             return result
 
         with suppress(sim.ScenarioError):
@@ -105,7 +107,7 @@ class Answer:
 
 
 class Field(NamedTuple):
-    """A box to type in. It `suggests` paths, metrics or fighters. A `sheet` is several lines, or a file."""
+    """A box to type in. It `suggests` paths, metrics, columns or fighters. A `sheet` is several lines, or a file."""
 
     name: str
     label: str
@@ -149,7 +151,7 @@ def _question(request: Request) -> Answer:
     fighters = scenario.fighters[:1] if metric.column.shared else scenario.fighters
     found = {fighter: result.estimate(name, fighter) for fighter in fighters}
     chances = {"Everyone" if metric.column.shared else who: {"": own.value} for who, own in found.items()}
-    bars = chance_bars(chances, name)
+    bars = chance_bars(chances, metric.title)
     return Answer(
         Page(scenario.title, [result.page().blocks[0], *figures(result, [name]), *result.notes]),
         partial(draw, [bars], scenario.title, result.notes, None) if metric.statistic == "chance" else None,
@@ -168,28 +170,10 @@ def _difference(request: Request) -> Answer:
         return _say("Pin a baseline, and then change something to see the difference that it makes.")
     with located(file="the baseline"):
         baseline = scenario_of(request.baseline)
-    rows, named = list(_differences(baseline, request.scenario)), Heading(f"The baseline is “{baseline.title}”")
-    if not rows:
+    named = Heading(f"The baseline is “{baseline.title}”")
+    if not changes(baseline, request.scenario):
         return Answer(Page("", [named, "Nothing differs from it yet. Change something."]))
-    table = request.study(sim.compare, baseline, {"on screen": request.scenario})
-    return _tabled(table, named, Grid(["What differs", "baseline", "on screen"], rows))
-
-
-def _differences(*scenarios: "sim.Scenario") -> Iterator[list[str]]:
-    before, after = (_by_path({**own.to_dict(), "rules": own.rulebook.rules, "variants": []}) for own in scenarios)
-    for path in before | after:
-        if before.get(path) != after.get(path):
-            yield [path, before.get(path, "not set"), after.get(path, "not set")]
-
-
-def _by_path(data: dict[str, Any]) -> dict[str, str]:
-    """Each value, and each row of a list of rows."""
-    found = {}
-    for keys, value in leaves(data):
-        rows = isinstance(value, list) and all(isinstance(row, dict) for row in value)
-        for own, each in [((*keys, n), row) for n, row in enumerate(value)] if rows else [(keys, value)]:
-            found[dotted(own)] = as_typed(each)
-    return found
+    return _tabled(request.study(sim.compare, baseline, {"on screen": request.scenario}), named)
 
 
 def _variants(request: Request) -> Answer:
@@ -228,9 +212,18 @@ def _story(request: Request) -> Answer:
 
 
 def _d100(request: Request) -> Answer:
-    result = request.result(request.scenario)
-    blocks = d100_blocks(result) or ["This applies to nobody here."]
-    return Answer(Page(result.scenario.title, [result.page().blocks[0], *blocks]))
+    scenario, column = request.scenario, request["column"] or request.scenario.plan.waiting
+    result = request.result(scenario, lambda own: d100_blocks(own, column))
+    if not (blocks := d100_blocks(result, column)):
+        return _say("This applies to nobody here.")
+
+    def table() -> pd.DataFrame:
+        if is_fight(scenario, column):
+            return result.d100(column)
+        tables = {who: result.d100(column, who) for who, spread in result.spreads(column).items() if spread.total}
+        return pd.concat(tables, names=["fighter"]).droplevel(1)
+
+    return Answer(Page(scenario.title, [how_made(result.trial_count, result.seed), *blocks]), table=table)
 
 
 def _report(request: Request) -> Answer:
@@ -239,15 +232,15 @@ def _report(request: Request) -> Answer:
 
 
 _VARY = (
-    Field("path1", "Vary", "Pick a value from the list", "paths", needed=True),
-    Field("values1", "Values to try", "3..18, or 1d4, 1d6", needed=True),
+    Field("path1", "Vary", "Pick from the list", "paths", needed=True),
+    Field("values1", "Values to try", "Such as 3..18, or 1d4, 1d6", needed=True),
     Field("path2", "Also vary", suggests="paths"),
     Field("values2", "Its values to try"),
 )
 _WHO = Field("fighter", "For the fighter", suggests="fighters")
 _AIM = (
-    Field("metric", "Figure to aim", "win", "metrics", needed=True),
-    Field("target", "Target", "50%", needed=True),
+    Field("metric", "Figure to aim", "Such as win", "metrics", needed=True),
+    Field("target", "Target", "Such as 50%", needed=True),
     _WHO,
     Field("tolerance", "Near enough", "1%"),
     Field("limited", "Figure to keep within limits", suggests="metrics", wide=True),
@@ -259,9 +252,9 @@ TOOLS = {
     "odds": Tool("Odds", "", _odds),
     "question": Tool(
         "Question",
-        "Ask about any column of the results, or pick a figure from the list.",
+        "Pick a figure from the list, or compare columns of the results. Join comparisons with and, or, not and given.",
         _question,
-        [Field("question", "Your question", "wake <= 10 minutes", "metrics", needed=True)],
+        [Field("question", "Your question", "Such as wake <= 10 minutes", "metrics", needed=True)],
     ),
     "baseline": Tool("Baseline", "", _difference),
     "variants": Tool("Variants", "", _variants),
@@ -284,9 +277,14 @@ TOOLS = {
         "Read a fight",
         "",
         _story,
-        [Field("trial", "Trial", "0"), Field("find", "Or the first from there where", "wake > 6 hours"), _WHO],
+        [Field("trial", "Trial", "0"), Field("find", "Or the first from there where", "Such as wake > 6 hours"), _WHO],
     ),
-    "d100": Tool("d100 table", "A table that a game master rolls on once.", _d100),
+    "d100": Tool(
+        "d100 table",
+        "A table that a game master rolls on once.",
+        _d100,
+        [Field("column", "A table of", "The wait. Or pick a column, or the whole fight.", "columns")],
+    ),
     "report": Tool(
         "Report",
         "One file to send to a player who has nothing installed. Whatever you vary becomes a slider in it.",

@@ -176,7 +176,7 @@ function draw(reply, edit, box) {
   document.title = $("#title").textContent = work.title;
   $("#undo").ariaDisabled = !work.past.length;
   $("#redo").ariaDisabled = !work.future.length;
-  for (const list of ["paths", "metrics", "fighters"].filter((own) => reply[own])) {
+  for (const list of ["paths", "metrics", "columns", "fighters"].filter((own) => reply[own])) {
     const pairs = Array.isArray(reply[list]) ? reply[list].map((own) => [own, ""]) : Object.entries(reply[list]);
     $(`#${list}`).replaceChildren(...pairs.map(([value, label]) => make("option", { value, label })));
   }
@@ -205,7 +205,8 @@ controls.oninput = ({ target }) => {
   else if (target.closest("[data-do]")) edited(target);
 };
 controls.onchange = ({ target }) => target.dataset.do === "rename" && edited(target);
-controls.onclick = ({ target }) => {
+controls.onclick = ({ target, detail }) => {
+  if (detail > 1 && target.dataset.do === "remove") return; // a double click would take the next one too
   if (target.matches("button") && $("#lost").hidden) edited(target);
   if (target.matches(".label")) $("input, select, textarea", target.nextElementSibling).focus();
 };
