@@ -60,9 +60,10 @@ class Saving:
     out: Path | None
     plot: Path | None
     endings: tuple[str, ...] = PAGES
+    rules: Path | None = None
 
     def __post_init__(self) -> None:
-        for path, endings in ((self.out, self.endings), (self.plot, _PICTURES)):
+        for path, endings in ((self.out, self.endings), (self.plot, _PICTURES), (self.rules, (".toml",))):
             if path:
                 check_output(path, endings)
 
@@ -78,6 +79,7 @@ class Saving:
         format: Format,
         draw: Callable[..., object],
         table: Callable[[], pd.DataFrame] | None = None,
+        rules: Callable[[], str] = str,
     ) -> None:
         """Save the files and print the answer, so that neither is lost if the other fails."""
 
@@ -94,8 +96,11 @@ class Saving:
             picture(draw, drawn, path.suffix[1:])
             path.write_bytes(drawn.getvalue())
 
+        def save_rules(path: Path) -> None:
+            path.write_text(rules(), "utf-8")
+
         faults = Faults()
-        for path, save in ((self.out, save_out), (self.plot, save_plot)):
+        for path, save in ((self.out, save_out), (self.plot, save_plot), (self.rules, save_rules)):
             if path:
                 with faults.at(file=str(path)), whole_file(path) as scratch:
                     save(scratch)

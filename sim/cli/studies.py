@@ -16,6 +16,8 @@ from sim.errors import Kind, ScenarioError, located, shown
 from sim.studies.grid import cell, grid
 from sim.studies.info import StudyInfo
 from sim.studies.plot import moving_paths
+from sim.studies.tune_goal import split_matchup
+from sim.studies.tune_result import is_rule
 from sim.studies.typed import split
 from sim.text import find
 
@@ -136,16 +138,25 @@ def _made(about: StudyInfo) -> dict[str, object]:
 def tune(
     scenario: o.ScenarioName,
     vary: o.Varying,
-    target: Annotated[str, Option(metavar="[METRIC=]VALUE", help="What is wanted, such as went_distance=60%.")],
+    targets: Annotated[
+        list[str],
+        Option(
+            "--target",
+            metavar="METRIC=VALUE",
+            help='What is wanted, such as went_distance=60% or "mismatch: Red.win=90% within 2%". Repeatable.',
+        ),
+    ],
     metric: Annotated[str | None, Option(metavar="NAME", help="The metric, if --target is only a value.")] = None,
     limits: Annotated[
         list[str] | None,
         Option("--limit", metavar="METRIC<=VALUE", help='A limit to keep, such as "quick<=3%". Repeatable.'),
     ] = None,
-    fighter: Annotated[str | None, Option(metavar="NAME", help="Whom the metrics are about.")] = None,
+    fighter: Annotated[str | None, Option(metavar="NAME", help="Whom a metric is about, if it names nobody.")] = None,
     tolerance: Annotated[
         str | None, Option(metavar="VALUE", help="How near is near enough: 1% for a chance, or else 2% of the target.")
     ] = None,
+    tries: Annotated[int | None, Option(metavar="N", help="Search a larger grid, and try at most N points.")] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Save the best point as a rules file: .toml.")] = None,
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
@@ -161,28 +172,58 @@ def tune(
     workers: o.Workers = None,
     cluster: o.Cluster = None,
 ) -> None:
-    """Find the values that come closest to a target, within limits.
+    """Find the values that come closest to one target or several, within limits.
+
+    A target or a limit can start with a matchup and a colon. That is a variant's name, a scenario file, or
+    "PATH=VALUE; PATH=VALUE".
 
     \b
-    Example: sim tune title-fight --vary fighters.Cassius.to_hit=-3..6 --fighter Cassius --target win=50%
+    Example: sim tune title-fight --vary fighters.Cassius.to_hit=-3..6 --target Cassius.win=50%
     """
-    loaded, saving, axes = o.opened(scenario, sets, unsets, variant), Saving(out, plot), _axes(vary, plot)
-    named, _, value = target.rpartition("=")
-    if re.search("[<>≤≥]", named[-1:] + value):
-        raise ScenarioError('--target: give the value to aim at, as in win=50%. For a bound, use --limit "quick<=5%".')
-    if bool(named) == bool(metric):
-        raise ScenarioError("--target: name the metric once, as in --target win=50%, or --metric win --target 50%.")
-    goal: dict[str, Any] = {"metric": metric or named, "target": value, "limits": _limits(limits or [])}
+    loaded, axes = o.opened(scenario, sets, unsets, variant), _axes(vary, None)
+    wanted, bounds = _targets(targets, metric), _limits(limits or [])
+    names = (split_matchup(key, loaded)[0] for key in (*wanted, *bounds))
+    matchups = {name: _matchup(loaded, name, sets, unsets) for name in names if name}
+    saving = Saving(out, plot, rules=save)
+    if save and not any(is_rule(path, loaded) for path in axes):
+        raise ScenarioError("--save: a rules file holds rules and [bout], and none of those is varied here.")
+    goal: dict[str, Any] = {"targets": wanted, "limits": bounds, "matchups": matchups, "tolerance": tolerance}
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
         found = sim.tune(
-            loaded, axes, fighter=fighter, tolerance=tolerance, trials=trials, seed=seed, **goal, budget=budget, **how
+            loaded, axes, fighter=fighter, tries=tries, trials=trials, seed=seed, **goal, budget=budget, **how
         )
+    if save:
+        found.about.note(found.rules_notes(save.name))
     about = {"best": found.best, "reached": found.reached, "confirmed": found.confirmed, **_made(found.about)}
+    about |= {"figures": found.figures, "trade": found.trade.to_dict("records")}
     if format == o.Format.csv and not found.reached:
-        about["notes"] = ["No point reaches the target.", *found.about.notes]
+        about["notes"] = [f"{found.verdict}.", *found.about.notes]
     answer = Answer(found.wide_page(), found.wide(), about) if wide else Answer(found.page(), found.table, about)
-    saving.deliver(answer, format, found.plot)
+    saving.deliver(answer, format, found.plot, rules=found.to_rules)
+
+
+def _targets(texts: list[str], metric: str | None) -> dict[str, str]:
+    targets: dict[str, str] = {}
+    for text in texts:
+        named, _, value = text.rpartition("=")
+        if re.search("[<>≤≥]", named[-1:] + value):
+            raise ScenarioError(
+                '--target: give the value to aim at, as in win=50%. For a bound, use --limit "quick<=5%".'
+            )
+        if bool(named) == bool(metric):
+            raise ScenarioError("--target: name the metric once, as in --target win=50%, or --metric win --target 50%.")
+        if (key := metric or named.strip()) in targets:
+            raise ScenarioError(f"--target: {key} has two targets. Keep one.")
+        targets[key] = value
+    return targets
+
+
+def _matchup(baseline: "sim.Scenario", text: str, sets: list[str] | None, unsets: list[str] | None) -> object:
+    """Changes stay as changes, so that the more specific of them can outrank what is varied."""
+    if "=" in text and not find(text, baseline.variants) and not os.path.isfile(text):  # noqa: PTH113 (never raises)
+        return o.changes(split(text, ";"), "matchup")
+    return _variant(baseline, text, sets, unsets)[1]
 
 
 def _limits(texts: list[str]) -> dict[str, list[str | None]]:

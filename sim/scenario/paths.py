@@ -9,6 +9,8 @@ from sim.errors import Fault, Faults, Kind, ScenarioError, shown, suggest
 from sim.scenario.data import Table, dotted, get, leaves, plain
 from sim.text import find, fold
 
+UNSET = "unset"
+"""A variant lists under this key the paths that it removes, since TOML has no value for nothing."""
 _SEGMENT = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)')\s*(?![^.])|([^.]+)""")
 
 
@@ -29,7 +31,9 @@ def is_about_rules(path: str, rules: Table) -> bool:
 def variant_paths(changes: Table, data: Table) -> Table:
     """A `[variants.NAME]` table as values by path. A top key may itself be a path, such as "fighters.*.hp"."""
     faults, paths, seen = Faults(), {}, set()
-    for keys, value in leaves(changes):
+    removed = get(changes, UNSET) or []
+    own = leaves({key: value for key, value in changes.items() if fold(key) != UNSET})
+    for keys, value in [*own, *(((path,), None) for path in (removed if isinstance(removed, list) else [removed]))]:
         path = f"{keys[0]}.{dotted(keys[1:])}".rstrip(".")
         with faults.at(path):
             parts = _split(path)

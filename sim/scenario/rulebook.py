@@ -12,7 +12,8 @@ from sim.scenario.sheets import read_sheet, sheet_text
 from sim.text import find, fold
 
 DEFAULT_RULESET = "fighters-handbook"
-_RULES_FILE_KEYS = ("title", "ruleset", "rules")
+_RULES_FILE_KEYS = ("title", "ruleset", "rules", "bout")
+_LENGTH = ("rounds", "periods")
 _CHART_COLUMNS = ("roll", "damage", "knockout")
 
 
@@ -24,6 +25,8 @@ class Rulebook:
     layers: tuple[tuple[str, Table], ...]
     charts: dict[str, tuple[str, list[int]]]
     """For each chart from a CSV file, that file and the line of each row."""
+    bouts: tuple[tuple[str, Table], ...] = ()
+    """Each layer's `[bout]`, with its file. There are none unless the scenario has a bout."""
 
     @property
     def book(self) -> Table:
@@ -47,8 +50,21 @@ class Rulebook:
         rules: Table = merged(self.book, self.house)
         return rules
 
+    @property
+    def bout(self) -> Table:
+        """The ring rules in force. A length in periods replaces one in rounds, which would otherwise outrank it."""
+        bout: Table = {}
+        for _, own in self.bouts:
+            if any(fold(key) in _LENGTH for key in own):
+                bout = {key: value for key, value in bout.items() if fold(key) not in _LENGTH}
+            bout = merged(bout, own)
+        return bout
+
     def locate(self, keys: Keys) -> tuple[str, str]:
         """The key and the file where the user wrote this value. The scenario's own file is left blank."""
+        if keys[:1] == ("bout",):
+            files = (file for file, own in reversed(self.bouts) if get(own, *keys[1:2]) is not None)
+            return dotted(keys), next(files, "")
         if keys[:1] != ("rules",):
             return dotted(keys), ""
         if keys[1:2] == ("charts",) and len(keys) > 2 and fold(str(keys[2])) in self.charts:
@@ -84,7 +100,8 @@ def open_rulebook(scenario: Table, folder: Folder) -> Rulebook:
         chain.append((below, _rules_file(below, text)))
     charts: dict[str, tuple[str, list[int]]] = {}
     layers = [(file, _own_rules(file, data, folder, charts)) for file, data in reversed(chain)]
-    return Rulebook(ruleset, tuple(layers), charts)
+    bouts = [(file, get(data, "bout") or {}) for file, data in reversed(chain)]
+    return Rulebook(ruleset, tuple(layers), charts, tuple(bouts) if isinstance(get(scenario, "bout"), dict) else ())
 
 
 def _beside(file: str, name: str) -> str:
@@ -113,6 +130,8 @@ def _rules_file(file: str, text: str) -> Table:
         for key in data
         if not find(key, _RULES_FILE_KEYS)
     ).check()
+    if not isinstance(bout := get(data, "bout"), dict | None):
+        raise ScenarioError(Fault(f"expected a table headed [bout], not {shown(bout)}.", "bout", file))
     return data
 
 

@@ -18,7 +18,7 @@ from sim.scenario.columns import Column, Metric, read_column
 from sim.scenario.data import Table, dotted, get, leaves, plain, texts
 from sim.scenario.family import Family, Plan, family_of
 from sim.scenario.files import Folder
-from sim.scenario.paths import broadest_first, changed, is_about_rules, spelt, variant_paths
+from sim.scenario.paths import UNSET, broadest_first, changed, is_about_rules, spelt, variant_paths
 from sim.scenario.questions import Questions
 from sim.scenario.rulebook import Rulebook, open_rulebook
 from sim.scenario.validation import validated
@@ -38,7 +38,7 @@ class Scenario:
     rulebook: Rulebook
     _data: Table
     _folder: Folder
-    _variant_changes: Table = field(default_factory=dict)
+    variant_changes: Table = field(default_factory=dict)
     """What the variant that it is changed, which a roster does to its own fighters too."""
     overrides: Table = field(default_factory=dict)
     """What the command line changed, which outranks a broader path of a grid."""
@@ -46,7 +46,7 @@ class Scenario:
     @property
     def draft(self) -> "Draft":
         """The scenario as unchecked data, for other fighters to be put in."""
-        changes = {path: value for path, value in self._variant_changes.items() if spelt(path)[:1] == ("fighters",)}
+        changes = {path: value for path, value in self.variant_changes.items() if spelt(path)[:1] == ("fighters",)}
         return Draft(self.name, self._data, self._folder, changes)
 
     @property
@@ -89,14 +89,15 @@ class Scenario:
         with faults.at():
             scenario = build(data, self.name, self._folder)
         faults.check()
-        kept = {path: value for path, value in self._variant_changes.items() if spelt(path) not in again}
-        return replace(scenario, _variant_changes=kept)
+        kept = {path: value for path, value in self.variant_changes.items() if spelt(path) not in again}
+        return replace(scenario, variant_changes=kept)
 
     def to_dict(self) -> dict[str, Any]:
         """The scenario as plain data that `sim.load` accepts, with its rules files and charts folded in."""
         own = {fold(key): value for key, value in self._data.items()}
         whole: Table = {"title": self.title, "ruleset": self.rulebook.ruleset, "rules": self.rulebook.house}
         whole |= {key: value for key, value in own.items() if key not in whole}
+        whole |= {"bout": self.rulebook.bout} if self.rulebook.bouts else {}
         if self._folder.texts and "variants" in whole:
             whole["variants"] = {name: self._without_files(changes) for name, changes in whole["variants"].items()}
         return copy.deepcopy({key: value for key, value in whole.items() if value or key == "bout"})
@@ -107,16 +108,28 @@ class Scenario:
             theirs, paths = self._variant(changes).rulebook, variant_paths(changes, self._data)
         except ScenarioError:
             return changes  # `replace` can leave a variant behind, and `variants` is what reports that
-        if theirs.sources == self.rulebook.sources:
+        lost = [dotted(("bout", key)) for key in self.rulebook.bout if get(theirs.bout, key) is None]
+        if theirs.sources == self.rulebook.sources and not lost:
             return changes
         undone = {dotted(("rules", *keys)): get(theirs.rules, *keys) for keys, _ in leaves(self.rulebook.house)}
         rules = undone | {dotted(("rules", *keys)): get(theirs.rules, *keys) for keys, _ in leaves(theirs.house)}
         kept = {path: value for path, value in paths.items() if not is_about_rules(path, theirs.rules)}
-        return {"ruleset": theirs.ruleset, **kept} | {path: value for path, value in rules.items() if value is not None}
+        if theirs.bouts:
+            kept = {path: own for path, own in kept.items() if spelt(path)[0] != "bout" or own == {}}
+            kept |= dict.fromkeys(lost)
+            kept |= {f"bout.{key}": own for key, own in theirs.bout.items() if own != get(self.rulebook.bout, key)}
+        removed = [path for path, value in kept.items() if value is None]
+        kept = {"ruleset": theirs.ruleset, **kept, **rules, UNSET: removed or None}
+        return {path: value for path, value in kept.items() if value is not None}
 
     def to_toml(self) -> str:
         """The scenario as the text of one file that needs no others."""
         return tomli_w.dumps(self.to_dict())
+
+    def to_rules(self) -> str:
+        """Its house rules and its `[bout]`, as the text of a rules file that needs no others."""
+        whole = self.to_dict() | {"title": f"The rules of: {self.title}"[: limits.TEXT]}
+        return tomli_w.dumps({key: whole[key] for key in ("title", "ruleset", "rules", "bout") if key in whole})
 
     def place(self, fighter: str | None) -> int:
         """A fighter's place in the file. His name may be left out if he is alone."""
@@ -176,7 +189,7 @@ class Draft:
             scenario = build(self.settled(faults).data, self.name, self.folder)
         faults.check()
         overrides = {path: value for changes in self.overrides for path, value in changes.items()}
-        return replace(scenario, _variant_changes=self.variant, overrides=overrides)
+        return replace(scenario, variant_changes=self.variant, overrides=overrides)
 
     def changed(self, changes: Mapping[str, object], faults: Faults, rules: Table | None = None) -> "Draft":
         """The data with these changes made, and none still to make. `rules` are those in force, if they are known."""
@@ -213,6 +226,7 @@ def build(source: object, name: str, folder: Folder) -> Scenario:
         rulebook = open_rulebook(data, folder)
         family, faults = family_of(rulebook.ruleset), Faults()
         whole = {key: value for key, value in data.items() if fold(key) != "rules"} | {"rules": rulebook.rules}
+        whole |= {key: rulebook.bout for key in whole if fold(key) == "bout" and rulebook.bouts}
         _check_all_dice(whole)
         reader = None
         with faults.at():

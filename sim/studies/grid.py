@@ -21,8 +21,8 @@ VARIANT = "variant"
 Vary = Mapping[str, Iterable[object] | str]
 
 
-def grid(vary: Vary) -> list[dict[str, Any]]:
-    """Every combination of the values, with the last path changing fastest."""
+def axes_of(vary: Vary) -> dict[str, list[Any]]:
+    """The values to try for each path."""
     if not isinstance(vary, Mapping) or not vary:
         raise ScenarioError('say what to vary, as in {"fighters.Cassius.con": range(3, 19)}.')
     faults, axes = Faults(), dict[str, list[Any]]()
@@ -32,6 +32,12 @@ def grid(vary: Vary) -> list[dict[str, Any]]:
                 raise ScenarioError(f"this is another name for {twin}, which is varied already. Keep one.")
             axes[str(path)] = _axis(values)
     faults.check()
+    return axes
+
+
+def grid(vary: Vary) -> list[dict[str, Any]]:
+    """Every combination of the values, with the last path changing fastest."""
+    axes = axes_of(vary)
     if (points := math.prod(map(len, axes.values()))) > limits.SWEEP_POINTS:
         raise ScenarioError(
             f"this grid has {points:,} points, past the limit of {limits.SWEEP_POINTS:,}. Take fewer values."

@@ -133,7 +133,7 @@ class StudyInfo:
 
     def single_out(self, fighter: str) -> None:
         """Put a fighter's name in the labels, for a table that leaves out the others."""
-        self.labels |= {name: _whose(text, fighter) for name, text in self.labels.items() if name not in self.shared}
+        self.labels |= {name: whose(text, fighter) for name, text in self.labels.items() if name not in self.shared}
         self.keep_to(fighter)
 
     def keep_to(self, fighter: str) -> None:
@@ -181,9 +181,10 @@ class StudyInfo:
     def heading(self, fighter: str, metric: str, rows: pd.DataFrame) -> str:
         """A metric's label, with the fighter's name if the rows have more than one."""
         several = rows.loc[rows["fighter"] != "", "fighter"].nunique() > 1
-        return _whose(self.labels[metric], fighter) if fighter and several else self.labels[metric]
+        return whose(self.labels[metric], fighter) if fighter and several else self.labels[metric]
 
 
-def _whose(label: str, fighter: str) -> str:
+def whose(label: str, fighter: str) -> str:
+    """A metric's label, with a fighter's name."""
     start, conditional, rest = label.rpartition(" (if ")
     return f"{start} ({fighter}, if {rest}" if conditional else f"{label} ({fighter})"

@@ -1,21 +1,26 @@
-"""What `tune` found, in words and as a picture."""
+"""What `tune` found, in words and as a rules file."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from sim.errors import ScenarioError
 from sim.results.intervals import Estimate
 from sim.results.page import Block, Grid, Heading, Page, Shown
-from sim.results.style import GREY, PALETTE, draw
+from sim.results.style import draw
 from sim.results.wording import INTERVALS, say, say_difference, say_estimate
+from sim.scenario.data import get
+from sim.scenario.paths import is_about_rules, spelt
 from sim.scenario.scenario import Scenario
-from sim.studies.grid import said, short_names
+from sim.studies.grid import cell, said, short_names
 from sim.studies.info import StudyInfo
-from sim.studies.plot import lines, moving_paths, positions, surface
 from sim.studies.show import as_grid, for_rulebook
+from sim.studies.tune_goal import ROUNDING, Found
+from sim.studies.tune_plot import panels
+from sim.studies.tune_search import Search, Spot
 from sim.studies.typed import as_typed
 
 if TYPE_CHECKING:
@@ -23,25 +28,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _RUNNERS_UP = 5
-ROUNDING = 1e-12
-
-
-class Goal(NamedTuple):
-    """What is wanted."""
-
-    metric: str
-    target: float
-    tolerance: float
-    limits: dict[str, tuple[float, float]]
-
-    def miss(self, value: float) -> float:
-        """How far a value is from the target."""
-        return 0.0 if value == self.target else abs(value - self.target)
-
-    def broken(self, figures: Mapping[str, Estimate]) -> list[str]:
-        """The limits that these figures do not keep. One that never applies is not kept."""
-        limits = self.limits.items()
-        return [name for name, (low, high) in limits if not low - ROUNDING <= figures[name].value <= high + ROUNDING]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -49,9 +35,12 @@ class Tuning(Shown):
     """What `sim.tune` found. Print it to read it.
 
     `best` maps each path to its value, and `scenario` has those values; both are None if no point keeps the limits.
-    `table` has every point, best first: its `value`, `low` and `high`, its `miss` of the target, whether it is
-    `within_limits`, and each limited metric. `confirmed` is the winner's (value, low, high) on fresh dice, or exactly.
-    `reached` says whether that is within the tolerance of the target, with the limits still kept.
+    `figures` has the winner's (value, low, high) for each target and limit, on fresh dice or exactly, and `confirmed`
+    is the first. `reached` says whether all are within their tolerances, with the limits still kept.
+
+    `table` has every point that was played in full, best first, with whether it is `within_limits` and each limited
+    metric. For one target it has `value`, `low`, `high` and `miss`. For several it has a column for each, and
+    `tolerances_off`: the worst miss, in tolerances.
     """
 
     best: dict[str, Any] | None
@@ -59,107 +48,154 @@ class Tuning(Shown):
     table: pd.DataFrame
     confirmed: Estimate | None
     reached: bool
-    _goal: Goal
+    figures: Found
     about: StudyInfo
-    _rows: pd.DataFrame
-    _ranked: list[dict[str, Estimate]]
-    _fresh: dict[str, Estimate]
+    _search: Search
+    _ranked: list[Spot]
+    _trade: dict[str, tuple[Spot, Found]]
+
+    @property
+    def trade(self) -> pd.DataFrame:
+        """If the targets conflict, a row for each: the best point that puts it `first`, and its figures there."""
+        rows = [
+            {"first": first}
+            | {path: cell(value) for path, value in self._search.point(spot).items()}
+            | {key: own.value for key, own in found.items()}
+            for first, (spot, found) in self._trade.items()
+        ]
+        return pd.DataFrame(rows)
+
+    @property
+    def verdict(self) -> str:
+        """The outcome in a few words."""
+        aim = "the target" if len(self._search.goal.targets) == 1 else "all the targets"
+        return "The best point" if self.reached else f"No point {'that was tried ' * self._is_partial}reaches {aim}"
+
+    @property
+    def _is_partial(self) -> bool:
+        return len(self._search.tried) < self._search.size
+
+    def to_rules(self) -> str:
+        """The rules and the `[bout]` at the best point, as the text of a rules file. Comments say what they gave."""
+        if not self.scenario or not self.best:
+            raise ScenarioError("no point keeps the limits, so there are no rules to save.")
+        lines = [f"Found by sim tune. {self._source()}:" if self.reached else f"{self.verdict}. {self._source()}:"]
+        lines += [f"  {self.about.labels[key]} {self._estimate(self.figures, key)}" for key in self.figures]
+        if others := self._not_rules():
+            lines.append(f"Those figures also need {said(others)}.")
+        return "".join(f"# {' '.join(line.splitlines())}\n" for line in lines) + self.scenario.to_rules()
+
+    def rules_notes(self, file: str) -> list[str]:
+        """What else a scenario needs, to give the same figures under that rules file."""
+        rulebook, notes = self._search.scenario.rulebook, []
+        own = {"bout": rulebook.bouts[-1][1] if rulebook.bouts else {}, **rulebook.layers[-1][1]}
+        if others := self._not_rules():
+            notes.append(f"A rules file such as {file} cannot hold {said(others)}. Set that in the scenario.")
+        if kept := [path for path in self.best or () if get(own, *spelt(path)) is not None]:
+            notes.append(f"The scenario sets {', '.join(kept)} itself, which would override {file}. Remove that there.")
+        return notes
+
+    def _not_rules(self) -> dict[str, Any]:
+        return {path: value for path, value in (self.best or {}).items() if not is_rule(path, self._search.scenario)}
 
     def page(self) -> Page:
         """What `sim tune` prints."""
-        about, goal = self.about, self._goal
-        wanted = f"Wanted: {about.labels[goal.metric]} at {self._say(goal.target, goal.metric)}"
-        limits = "".join(f"; {about.labels[name]} {self._between(name)}" for name in goal.limits)
-        made = f"{len(self.table):,} points. {about.made('a point')}" + f" {INTERVALS}" * (not about.exact)
-        names = list(self._ranked[0])
-        points = self.table[about.paths].head(_RUNNERS_UP + 1).itertuples(index=False)
+        about, search, goal = self.about, self._search, self._search.goal
+        wanted = [f"{about.labels[key]} at {self._say(own.value, key)}" for key, own in goal.targets.items()]
+        wanted += [f"{about.labels[key]} {self._between(key)}" for key in goal.limits]
+        made = f"{search.size:,} points. "
+        if self._is_partial:
+            made = f"A search tried {len(search.tried):,} of {search.size:,} points"
+            made += f", and played the likeliest {len(search.found):,} in full" * (
+                len(search.found) < len(search.tried)
+            )
+            made += ". "
+        made += about.made("a point") + f" {INTERVALS}" * (not about.exact)
+        closest = [(spot, search.found[spot]) for spot in self._ranked[: _RUNNERS_UP + 1]]
+        blocks: list[Block] = [made, f"Wanted: {'; '.join(wanted)}.", *self._findings()]
+        return Page(about.title, [*blocks, Heading("The closest points"), self._grid(closest), *about.footnotes])
+
+    def _grid(self, points: list[tuple[Spot, Found]]) -> Grid:
+        about, goal, keys = self.about, self._search.goal, list(points[0][1])
         rows = [
             [
-                *map(as_typed, point),
-                *(self._estimate(own, name) for name in names),
-                "past a limit" * any(goal.broken(own)),
+                *(as_typed(cell(value)) for value in self._search.point(spot).values()),
+                *(self._estimate(found, key) for key in keys),
+                "past a limit" * any(goal.broken(found)),
             ]
-            for point, own in zip(points, self._ranked, strict=False)
+            for spot, found in points
         ]
-        table = Grid([*short_names(about.paths), *(about.labels[name] for name in names), ""], rows)
-        blocks: list[Block] = [made, f"{wanted}{limits}.", *self._verdict(), Heading("The closest points"), table]
-        return Page(about.title, [*blocks, *about.footnotes])
+        return Grid([*short_names(about.paths), *(about.labels[key] for key in keys), ""], rows)
 
     def wide(self) -> pd.DataFrame:
         """Every point, best first, with whole percentages and readable times."""
         about, index = self.about, pd.MultiIndex.from_frame(self.table[self.about.paths].map(as_typed))
-        rows = [[for_rulebook(own[name].value, about.units[name], about) for name in own] for own in self._ranked]
-        columns = [about.labels[name] for name in self._ranked[0]]
-        return pd.DataFrame(rows, index.set_names(short_names(about.paths)), columns)
+        ranked = [self._search.found[spot] for spot in self._ranked]
+        rows = [[for_rulebook(own[key].value, about.units[key], about) for key in own] for own in ranked]
+        return pd.DataFrame(rows, index.set_names(short_names(about.paths)), [about.labels[key] for key in ranked[0]])
 
     def wide_page(self) -> Page:
         """`wide`, under the verdict."""
         about = self.about
-        return Page(about.title, [*self._verdict(), as_grid(self.wide()), about.made("a point"), *about.footnotes])
+        return Page(about.title, [*self._findings(), as_grid(self.wide()), about.made("a point"), *about.footnotes])
 
-    def _say(self, value: float, metric: str) -> str:
-        return say(value, self.about.units[metric], self.about.clock)
+    def _say(self, value: float, key: str) -> str:
+        return say(value, self.about.units[key], self.about.clock)
 
-    def _estimate(self, figures: Mapping[str, Estimate], name: str) -> str:
-        return say_estimate(figures[name], self.about.units[name], self.about.clock, self.about.exact)
+    def _estimate(self, found: Found, key: str) -> str:
+        return say_estimate(found[key], self.about.units[key], self.about.clock, self.about.exact)
 
-    def _between(self, name: str) -> str:
-        low, high = self._goal.limits[name]
-        if low == -math.inf or (low == 0 and self.about.units[name] == "chance"):
-            return f"at most {self._say(high, name)}"
-        return f"at least {self._say(low, name)}" + (f" and at most {self._say(high, name)}" if high < math.inf else "")
+    def _source(self) -> str:
+        return "Exactly" if self.about.exact else f"On fresh dice (seed {fresh_seed(self.about.seed)})"
 
-    def _verdict(self) -> Iterator[Block]:
-        about, goal = self.about, self._goal
-        if self.best is None or self.confirmed is None:
-            yield Heading("No point reaches the target")
-            cause = "keeps the limits" if self.table["value"].notna().any() else "has this figure, as it never applies"
-            yield f"No point of the grid {cause}. Widen the grid, or ease a limit."
+    def _between(self, key: str) -> str:
+        low, high = self._search.goal.limits[key]
+        if low == -math.inf or (low == 0 and self.about.units[key] == "chance"):
+            return f"at most {self._say(high, key)}"
+        return f"at least {self._say(low, key)}" + (f" and at most {self._say(high, key)}" if high < math.inf else "")
+
+    def _findings(self) -> Iterator[Block]:
+        about, goal, fresh = self.about, self._search.goal, self.figures
+        if self.best is None:
+            yield Heading(self.verdict)
+            applies = any(not goal.rank(found)[1] for found in self._search.found.values())
+            cause = "keeps the limits" if applies else "has this figure, as it never applies"
+            yield f"No point {'tried' if self._is_partial else 'of the grid'} {cause}. Widen the grid, or ease a limit."
             return
-        yield Heading("The best point" if self.reached else "No point reaches the target. The closest is")
+        yield Heading(self.verdict + ". The closest is" * (not self.reached))
         yield said(self.best)
-        found = "; ".join(f"{about.labels[name]} {self._estimate(self._fresh, name)}" for name in self._fresh)
-        yield f"{'Exactly' if about.exact else f'On fresh dice (seed {fresh_seed(about.seed)})'}: {found}."
-        if goal.miss(self.confirmed.value) > goal.tolerance + ROUNDING:
-            tolerance = say_difference(goal.tolerance, about.units[goal.metric], about.clock).lstrip("+")
-            noisy = self.confirmed.low - goal.tolerance <= goal.target <= self.confirmed.high + goal.tolerance
-            fix = "That may be noise: play more trials." if noisy else "Try a wider or a finer grid."
-            yield f"That misses the target by more than the tolerance of {tolerance}. {fix}"
-        for name, (low, high) in goal.limits.items():
-            if name in goal.broken(self._fresh):
-                yield f"On fresh dice it is past the limit on {name}. Play more trials, or take a runner-up."
-            elif self._fresh[name].low < low - ROUNDING or self._fresh[name].high > high + ROUNDING:
-                yield f"It is within noise of the limit on {name}. Play more trials to be sure."
+        yield f"{self._source()}: {'; '.join(f'{about.labels[key]} {self._estimate(fresh, key)}' for key in fresh)}."
+        for key in goal.missed(fresh):
+            tolerance = say_difference(goal.targets[key].tolerance, about.units[key], about.clock).lstrip("+")
+            what = "That" if len(goal.targets) == 1 else about.labels[key]
+            yield f"{what} misses the target by more than the tolerance of {tolerance}."
+        if goal.missed(fresh):
+            wider = "Try other ranges, or more tries." if self._is_partial else "Try a wider or a finer grid."
+            yield wider if goal.missed(goal.at_best(fresh)) else "That may be noise: play more trials."
+        for key, (low, high) in goal.limits.items():
+            if key in goal.broken(fresh):
+                yield f"On fresh dice it is past the limit on {key}. Play more trials, or take a runner-up."
+            elif fresh[key].low < low - ROUNDING or fresh[key].high > high + ROUNDING:
+                yield f"It is within noise of the limit on {key}. Play more trials to be sure."
+        if self._trade and not self.reached:
+            yield Heading("The trade")
+            yield f"Each row puts one target first, and then comes as near to the others as it can. {self._source()}:"
+            grid = self._grid(list(self._trade.values()))
+            rows = [
+                [about.labels[key], *row[:-1], row[-1] or "out of reach" * (key in goal.missed(found))]
+                for row, (key, (_, found)) in zip(grid.rows, self._trade.items(), strict=True)
+            ]
+            yield Grid(["First", *grid.header], rows)
 
     def plot(self, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
-        """Draw the metric over the grid, with the best point ringed and those past a limit crossed out."""
-        return draw([self._panel], self.about.title, self.about.notes, ax, figure)
+        """Draw each target's figure over the grid, or its miss after a search, and the trade between two targets."""
+        best = self._ranked[0] if self.best else None
+        return draw(panels(self._search, best, self.figures), self.about.title, self.about.notes, ax, figure)
 
-    def _panel(self, ax: "Axes") -> None:
-        about, goal, rows = self.about, self._goal, self._rows
-        paths = moving_paths(rows, about.paths)
-        title = f"{about.labels[goal.metric]}: wanted {self._say(goal.target, goal.metric)}. The best is ringed"
-        title += ", and crosses are past a limit" * (not rows["within_limits"].all())
-        if len(paths) == 1:
-            lines(rows, paths[0], about, ax)
-            ax.axhline(goal.target, color=GREY, linestyle="--")
-            ax.set_title(title, loc="left", fontsize=11)
-            spots = pd.DataFrame({"x": positions(rows[paths[0]]), "y": rows["value"]})
-            crosses = spots
-        else:
-            surface(rows, paths, about, title, ax)
-            spots = pd.DataFrame({"x": pd.factorize(rows[paths[1]])[0], "y": pd.factorize(rows[paths[0]])[0]})
-            crosses = spots + [0.38, 0] if ax.texts else spots  # noqa: RUF005 (a DataFrame)
-        out = crosses[~rows["within_limits"]]
-        ax.plot(out["x"], out["y"], "x", color=PALETTE[1], markersize=6, markeredgewidth=1.5)
-        if self.best is not None:
-            ring: dict[str, Any] = {
-                "markersize": 26,
-                "markerfacecolor": "none",
-                "markeredgewidth": 2.5,
-                "color": PALETTE[5],
-            }
-            ax.plot(*spots.to_numpy()[rows["rank"].argmin()], "o", clip_on=False, **ring)
+
+def is_rule(path: str, scenario: Scenario) -> bool:
+    """Whether a rules file can hold the value at this path."""
+    return is_about_rules(path, scenario.rulebook.rules) or spelt(path)[0] == "bout"
 
 
 def fresh_seed(seed: int | None) -> int:

@@ -1,0 +1,173 @@
+"""Playing the points of a tuning: all of a grid, or those that an optimiser asks for."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sim.engines.progress import Bar
+from sim.engines.runner import Method
+from sim.errors import ScenarioError
+from sim.results.intervals import Estimate
+from sim.scenario.scenario import Scenario
+from sim.studies.info import StudyInfo, whose
+from sim.studies.sweep import swept
+from sim.studies.tune_goal import Found, Goal
+from sim.text import fold
+
+Spot = tuple[int, ...]
+"""A point, as the place of its value along each path."""
+
+# Shares of each tolerance, which leave room for the luck of the fresh dice. A search stops at the first, and does not
+# start afresh for the sake of bettering the second.
+_WELL_INSIDE, _INSIDE = 1 / 3, 1 / 2
+_GLANCE, _LEAST_GLANCE = 10, 2_000
+_STALLED = 10  # generations
+
+
+class Search:
+    """`found` has the figures of every point that was played in full."""
+
+    def __init__(self, scenario: Scenario, axes: Mapping[str, list[Any]], goal: Goal, method: Method) -> None:
+        self.scenario, self.axes, self.goal, self.method = scenario, axes, goal, method
+        self.sizes = np.array([len(values) for values in axes.values()])
+        self.size = math.prod(self.sizes.tolist())
+        self.about = StudyInfo.new("sweep", scenario, method.trials, method.seed)
+        self.about.paths = list(axes)
+        self.found: dict[Spot, Found] = {}
+        self.tried: dict[Spot, Found] = {}
+        self._dice = np.random.default_rng(method.seed or 0)
+
+    def point(self, spot: Spot) -> dict[str, Any]:
+        """The values at a spot."""
+        return {path: values[place] for (path, values), place in zip(self.axes.items(), spot, strict=True)}
+
+    def best(self, first: str | None = None) -> Spot:
+        """The best point so far, or the best of those that reach the target `first`."""
+        return min(self.found, key=lambda spot: self.goal.rank(self.found[spot], first))
+
+    def play(self, spots: Sequence[Spot], method: Method) -> dict[Spot, Found]:
+        """The figures of these points, in every matchup."""
+        points, found = list(map(self.point, spots)), {spot: Found() for spot in spots}
+        for matchup, varied in self.goal.matchups.items() if spots else ():
+            figures = {key: own for key, own in self.goal.figures.items() if own.matchup == matchup}
+            table = swept(self.scenario, points, varied.at, [own.metric for own in figures.values()], method)
+            theirs, rows = StudyInfo.of(table), dict[tuple[str, str], list[Estimate]]()
+            for fighter, metric, *ends in table[["fighter", "metric", "value", "low", "high"]].to_numpy().tolist():
+                rows.setdefault((fold(fighter), metric), []).append(Estimate(*ends))
+            self.about.note(
+                f"{matchup}: {note}" if matchup else note for note in theirs.notes if note not in self.about.notes
+            )
+            asked = {"", *(fold(own.fighter) for own in figures.values())}
+            for condition, chances in theirs.conditions.items():  # the last to be played are the winners
+                kept = {who: ends for who, ends in chances.items() if fold(who) in asked}
+                self.about.conditions[condition + f" in {matchup}" * bool(matchup)] = kept
+            several = len({fighter for fighter, _ in rows}) > 1
+            for key, (_, who, metric) in figures.items():
+                beside = theirs.shown[theirs.shown.index(metric) + 1 :][:1]
+                # A mean of times comes with the chance that the time never comes.
+                for name in [metric, *(name for name in beside if name in theirs.besides)]:
+                    own, column = key.removesuffix(metric) + name, rows.get((fold(who), name), [])
+                    if len(column) != len(spots):
+                        raise ScenarioError(f"{who} is not at every point of the grid.")
+                    label = theirs.labels[name]
+                    label = whose(label, who) if several and name not in theirs.shared else label
+                    self.about.labels[own] = f"{matchup}: " * bool(matchup) + label
+                    self.about.units[own] = theirs.units[name]
+                    for spot, estimate in zip(spots, column, strict=True):
+                        found[spot][own] = estimate
+        order = dict.fromkeys([*self.goal.figures, *self.about.labels])
+        return {spot: {key: own[key] for key in order} for spot, own in found.items()}
+
+    def everywhere(self) -> None:
+        """Play the whole grid."""
+        self.found = self.tried = self.play(list(np.ndindex(*self.sizes)), self.method)
+
+    def within(self, tries: int) -> None:
+        """Try at most this many points. If the targets seem to conflict, the last third goes on each in turn."""
+        self._check_ends()
+        self._bar = Bar("Searching", tries, self.method.progress)
+        targets = list(self.goal.targets) if len(self.goal.targets) > 1 else []
+        each = tries // 3 // len(targets) if targets else 0
+        with self._bar:
+            self._optimise(tries - each * len(targets), None)
+            for key in targets:
+                if self.goal.missed(self.found[self.best()]):
+                    self._optimise(len(self.tried) + each, key)
+
+    def _check_ends(self) -> None:
+        """A range that runs past what a key allows is refused now, and not when the search happens on it."""
+        for path, values in self.axes.items():
+            for varied in self.goal.matchups.values():
+                for value in values if len(values) <= 20 else (values[0], values[-1]):
+                    varied.at(self.point(tuple(self.sizes // 2)) | {path: value})
+
+    def _optimise(self, until: int, first: str | None) -> None:
+        """Evolve and then polish, from one start after another, until `until` points have been tried in all."""
+        start = np.array(self.best(first)) if first else (self.sizes - 1) / 2
+        for _ in range(until):  # an end even if every start meets only points that were tried
+            self._evolve(start, until - 4 * len(self.sizes) * (until > 20 * len(self.sizes)), first)
+            self._polish(until, first)
+            if len(self.tried) >= until or self._is_within(_INSIDE):
+                return
+            start = self._dice.integers(self.sizes)
+
+    def _evolve(self, start: Any, until: int, first: str | None) -> None:
+        """CMA-ES with margin, which keeps moving along values that go in steps."""
+        from cmaes import CMAwM
+
+        moving, spot = self.sizes > 1, np.zeros(len(self.sizes), int)
+        steps, seed = 1 / (self.sizes[moving] - 1), int(self._dice.integers(2**31))
+        bounds, population = np.tile([0.0, 1.0], (len(steps), 1)), max(12, 3 * len(steps))
+        optimiser, records = (
+            CMAwM(start[moving] * steps, 0.25, bounds, steps, seed=seed, population_size=population),
+            [],
+        )
+        while len(self.tried) < until and not optimiser.should_stop():
+            asked, spots = [optimiser.ask() for _ in range(population)], []
+            for encoded, _ in asked:
+                spot[moving] = np.rint(encoded / steps)
+                spots.append(tuple(spot.tolist()))
+            self._race(spots, until, first)
+            if len(self.tried) >= until or self._is_within(_WELL_INSIDE):
+                return
+            # The root of the summed squares has no ridges to stall on, as the worst miss has.
+            ranks = [
+                (*rank[:3], math.hypot(*rank[3:])) for rank in (self.goal.rank(self.tried[own], first) for own in spots)
+            ]
+            optimiser.tell([(raw, sorted(ranks).index(rank)) for (_, raw), rank in zip(asked, ranks, strict=True)])
+            records.append(min(ranks))
+            if min(records) not in records[-_STALLED:] or records.count(min(records)) > _STALLED:
+                return
+
+    def _polish(self, until: int, first: str | None) -> None:
+        """Walk from the best point by a step or two along any path, for as long as that betters it."""
+        before, moves = None, np.concatenate([np.eye(len(self.sizes), dtype=int) * by for by in (1, -1, 2, -2)])
+        while (best := self.best(first)) != before and not self._is_within(_WELL_INSIDE):
+            self._race(list(map(tuple, np.clip(best + moves, 0, self.sizes - 1).tolist())), until, first)
+            before = best
+
+    def _is_within(self, tolerances: float) -> bool:
+        best = self.found[self.best()]
+        return max(self.goal.offs(best)) <= (1 if self.about.exact else tolerances) and not self.goal.broken(best)
+
+    def _race(self, spots: list[Spot], until: int, first: str | None) -> None:
+        """Glance at each point with a few of the trials, and play in full those that could be the best so far."""
+        goal, quiet, trials = self.goal, replace(self.method, progress=False), self.method.trials
+        spots = [spot for spot in dict.fromkeys(spots) if spot not in self.tried][: max(0, until - len(self.tried))]
+        self._bar.advance(len(spots))
+        if trials and trials > 2 * _LEAST_GLANCE:
+            self.tried |= self.play(spots, replace(quiet, trials=max(_LEAST_GLANCE, trials // _GLANCE)))
+            spots = sorted(spots, key=lambda spot: goal.rank(self.tried[spot], first))
+            if not self.found:
+                self.found = self.play(spots[:1], quiet)
+            bars = {aim: goal.rank(self.found[self.best(aim)], aim) for aim in (None, first)}
+            spots = [
+                spot
+                for spot in spots[: len(self.sizes) + 1]
+                if any(goal.rank(goal.at_best(self.tried[spot]), aim) < bar for aim, bar in bars.items())
+            ]
+        self.found |= self.play([spot for spot in spots if spot not in self.found], quiet)
+        self.tried |= self.found
