@@ -91,6 +91,8 @@ class Exact:
             args = [self._value(arg, states) for arg in statement.args]
             if statement.op == "load":
                 columns[statement.name] = states[statement.data.names[0]]
+            elif statement.op == "consult":  # a function of whole columns, such as a policy, that only this engine runs
+                columns[statement.name] = statement.data(*(np.broadcast_to(arg, len(states)) for arg in args))
             elif statement.op == "lookup":
                 if statement.name not in self.tables:
                     self.tables[statement.name] = np.array(statement.data)

@@ -9,7 +9,7 @@ from sim.adnd.rules.actions import fire, run
 from sim.adnd.rules.blow import Blow, attacks, book_attacks, initiative, needed, strike
 from sim.adnd.rules.fighter import Boxer, Die
 from sim.adnd.rules.scene import WHOLE_FIGHT, Scene
-from sim.adnd.rules.tactics import by_tactics
+from sim.adnd.rules.tactics import chosen
 from sim.adnd.scenario.actions import Action
 from sim.adnd.scenario.columns import (
     DECISION,
@@ -81,11 +81,14 @@ class Bout:
         self.wear_off()
         self.begun = True
 
+    @property
+    def order(self) -> list[Callable[[], None]]:
+        """The order of events in a round."""
+        return [self.open_round, self.choose, self.make_moves, self.fight, self.close_round, self.bell, self.wear_off]
+
     def play_round(self) -> None:
-        """The order of events. If anyone is stopped, the bout ends there, with no later step."""
-        self.in_turn(
-            self.open_round, self.choose, self.make_moves, self.fight, self.close_round, self.bell, self.wear_off
-        )
+        """If anyone is stopped, the bout ends there, with no later step."""
+        self.in_turn(*self.order)
 
     def in_turn(self, *steps: Callable[[], None]) -> None:
         """Each step, unless an earlier one stopped somebody."""
@@ -107,7 +110,7 @@ class Bout:
     def choose(self) -> None:
         """Both choose a move, seeing the same state."""
         with self.program.step():
-            for me, move in zip(self.pair, [by_tactics(scene) for scene in self.scenes(standing=True)], strict=True):
+            for me, move in zip(self.pair, [chosen(scene) for scene in self.scenes(standing=True)], strict=True):
                 me.move = move
 
     def make_moves(self) -> None:

@@ -149,7 +149,7 @@ class Scene:
     def may_choose(self, move: str) -> bool:
         """Whether he could ever choose a move. Loading checks them all."""
         tactics = (line.move for own in self.me.characters for line in own.tactics)
-        return self.me.program.checks or move == "attack" or move in tactics
+        return self.me.program.checks or self.me.who in self.me.game.players or move == "attack" or move in tactics
 
     def added(self, name: str) -> Ratio:
         """What his move and his conditions add to something."""

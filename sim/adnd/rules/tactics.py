@@ -10,6 +10,12 @@ def allowed(scene: Scene, move: str) -> Whole:
     return scene.holds(f"{own.key}.if", own.rule.allowed)
 
 
+def chosen(scene: Scene) -> Whole:
+    """His move, by his tactics unless best play has taken their place."""
+    move: Whole = scene.me.game.players.get(scene.me.who, by_tactics)(scene)
+    return move
+
+
 def by_tactics(scene: Scene) -> Whole:
     """The move of the first line whose move is allowed and whose formula holds, or else `attack`."""
     me, program, numbers = scene.me, scene.me.program, scene.me.game.move_numbers

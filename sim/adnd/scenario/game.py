@@ -80,6 +80,8 @@ class Game:
         self.rounds = (file.bout.limit or limits.ROUNDS) if file.bout else 0
         self.punches: list[Punch] = []
         self._charts: dict[object, int] = {}
+        self.players: dict[object, Any] = {}
+        """By a fighter's place: what gives his move for a scene, in place of his tactics."""
         self.built: dict[object, Any] = {}
         """What the engines have made of it. It is made again in another process."""
 
