@@ -7,16 +7,17 @@ import numpy as np
 
 from sim.engines.budget import Budget
 from sim.engines.replay import NEGLIGIBLE
-from sim.engines.states import NO_STATES, States, Values, Ways, grouped, picked, spread_out, together, varies
+from sim.engines.spreading import Ways, spread_out
+from sim.engines.states import NO_STATES, States, Values, grouped, picked, together, varies
 from sim.program.pruning import Names, Pruned
 from sim.program.reading import Reading
 from sim.program.search import ARRAYS
-from sim.program.statements import Block, Record, Repeat, Statement, Step, Store, When
+from sim.program.statements import Block, Drop, Record, Repeat, Statement, Step, Store, When, walk
 from sim.program.values import DICE, LARGEST, Value, Whole, bounds
 
 _ORIGIN = 0  # a column for the group of states that a row began as; no value or cell has this name
 _MANY = 100_000  # states, from which it pays to merge them as soon as possible
-_REMEMBERED = 4_000_000  # outcomes of one step
+_REMEMBERED = 300_000  # outcomes of one step
 
 
 class _Known:
@@ -42,6 +43,8 @@ class Exact:
         self.records: dict[tuple[int, str], list[States]] = defaultdict(list)
         self.known: dict[int, _Known] = {}
         self.tables: dict[int, Values] = {}
+        self.plain: dict[int, bool] = {}
+        self.recording = True
 
     def run(self, states: States | None = None) -> States:
         """The states at the end, from these or from the one state before anything is rolled."""
@@ -56,10 +59,13 @@ class Exact:
                 # The states that leave a loop go on in batches, since the rest of the block may merge most of them.
                 ends = [self._block(block[place + 1 :], part, live) for part in self._repeat(statement, states)]
                 return together([part.merged() for part in ends] if len(ends) > 1 else ends)
-            if isinstance(statement, When):
+            if isinstance(statement, When) and not self._is_plain(statement):
                 before, after = self._live(statement)
+                self.budget.spend(20 * len(states) * len(before))
                 yes, no = states.only(before).split(self._value(statement.condition, states))
                 states = together([self._block(statement.body, yes, after), no.only(after)])
+            elif isinstance(statement, Drop):
+                states = states.split(self._value(statement.condition, states))[1]
             elif isinstance(statement, Step):
                 states = self._step(statement, states)
             elif isinstance(statement, Value) and statement.op in DICE:
@@ -76,15 +82,27 @@ class Exact:
     def _value(self, value: Whole, states: States) -> Values:
         return states.columns[value.name] if isinstance(value, Value) else int(value)
 
-    def _plain(self, statement: Statement, states: States) -> None:
+    def _is_plain(self, when: When) -> bool:
+        """Whether a branch only calculates. It then costs less to run it on all states than to set some apart."""
+        if id(when) not in self.plain:
+            inside = (each for each in walk(when.body) if not isinstance(each, Store | When))
+            self.plain[id(when)] = all(isinstance(each, Value) and each.op not in DICE for each in inside)
+        return self.plain[id(when)]
+
+    def _plain(self, statement: Statement, states: States, where: Values = 1) -> None:
         columns = states.columns
         if len(states) > _MANY:
             self.budget.spend(4 * len(states))
             self.budget.hold(8 * len(states) * len(columns))
-        if isinstance(statement, Store):
+        if isinstance(statement, When):
+            if np.any(where := where & (self._value(statement.condition, states) != 0)):
+                for each in statement.body:
+                    self._plain(each, states, where)
+        elif isinstance(statement, Store):
             (name,), value = statement.cell.names, self._value(statement.value, states)
-            columns[name] = states[name] + value if statement.adds else value
-        elif isinstance(statement, Record):
+            value = states[name] + value if statement.adds else value
+            columns[name] = np.where(where, value, states[name]) if varies(where) else value
+        elif isinstance(statement, Record) and self.recording:
             found = States(states.chances, {0: self._value(statement.value, states)})
             self.records[bounds(statement.cell.who)[0], statement.column].append(found.merged())
         elif isinstance(statement, Value):
@@ -96,7 +114,9 @@ class Exact:
             elif statement.op == "lookup":
                 if statement.name not in self.tables:
                     self.tables[statement.name] = np.array(statement.data)
-                columns[statement.name] = self.tables[statement.name][args[0] - bounds(statement.args[0])[0]]
+                columns[statement.name] = self.tables[statement.name].take(
+                    args[0] - bounds(statement.args[0])[0], mode="clip"
+                )
             else:
                 columns[statement.name] = ARRAYS[statement.op](*args)
 
@@ -114,8 +134,8 @@ class Exact:
             totals = np.concatenate([np.broadcast_to(end, len(states)) for end in (passed, failed)])[kept]
         else:
             ways = _faces(dice, given)
-            self.budget.hold(16 * int(ways.counts.sum()) * (len(after) + 2))
-            rows, picks = np.repeat(np.arange(len(states)), ways.counts), ways.picks()
+            self.budget.hold(16 * int(ways.counts[given].sum()) * (len(after) + 2))
+            rows, picks = ways.every()
             chances, totals = states.chances[rows] * ways.outcomes.chances[picks], ways.outcomes[0][picks]
         self.budget.spend(50_000 + len(rows) * (40 + 5 * len(after)))
         return States(chances, picked(states.only(after).columns, rows) | {dice.name: totals})
@@ -145,12 +165,20 @@ class Exact:
         if id(step) not in self.known:
             self.known[id(step)] = _Known(Reading(step, before, after))
         known = self.known[id(step)]
-        if not known.reading.records:
+        reading, alike = known.reading, states
+        if reading.records and self.recording:
+            alike = states.only(reading.inputs).merged()
+        if alike is states:
             states = spread_out(*self.ways(step, known, states, after), self.budget)
-        elif known.reading.sets or known.reading.adds:
+        elif not (reading.sets or reading.adds or reading.drops):
+            self._block(step.body, alike, frozenset())
+        elif 4 * len(alike) > len(states):
             states = self._block(step.body, states.only(before), after).merged()
-        else:  # nothing after it depends on it, so it need not carry what only they need
-            self._block(step.body, states.only(known.reading.inputs).merged(), frozenset())
+        else:  # it records without carrying what only later steps need, and then changes the states
+            self._block(step.body, alike, frozenset())
+            self.recording = False
+            states = spread_out(*self.ways(step, known, states, after), self.budget)
+            self.recording = True
         self.budget.cause = cause
         return states
 
@@ -166,20 +194,24 @@ class Exact:
             known.places, known.outcomes = {}, NO_STATES
         if len(new := np.array([place for place, key in enumerate(keys) if key not in known.places], np.intp)):
             found = self._outcomes(step, known.reading, picked(inputs, new), len(new))
-            counts = np.bincount(found.columns.pop(_ORIGIN), minlength=len(new))
+            counts = np.bincount(np.broadcast_to(found.columns.pop(_ORIGIN), len(found)), minlength=len(new))
             firsts = len(known.outcomes) + counts.cumsum() - counts
             places = zip(firsts.tolist(), counts.tolist(), strict=True)
             known.places.update(zip((keys[place] for place in new.tolist()), places, strict=True))
             known.outcomes = together([known.outcomes, found])
         firsts, counts = np.array([known.places[key] for key in keys]).T.copy()
-        ways = Ways(firsts, counts, known.outcomes)
-        own = Ways((ways.counts.cumsum() - ways.counts)[groups], ways.counts[groups], known.outcomes.rows(ways.picks()))
-        return states.only(after - known.reading.sets), own
+        own = known.outcomes
+        if len(own) > 4 * counts.sum() + 1000:
+            own = own.rows(Ways(np.arange(len(keys)), firsts, counts, own).every()[1])
+            firsts = counts.cumsum() - counts
+        return states.only(after - known.reading.sets), Ways(groups, firsts, counts, own)
 
     def _outcomes(self, step: Step, reading: Reading, inputs: dict[int, Values], count: int) -> States:
         """What a step sets and what it adds, in the order of these inputs."""
         start = States(np.ones(count), inputs | {_ORIGIN: np.arange(count)})
         found = self._block(step.body, start, reading.sets | reading.adds | {_ORIGIN})
+        if not len(found):
+            return States(found.chances, {_ORIGIN: np.empty(0, np.intp)})
         origin = found.columns[_ORIGIN] = np.broadcast_to(found[_ORIGIN], len(found))
         for name, values in picked({name: inputs[name] for name in reading.adds & inputs.keys()}, origin).items():
             found.columns[name] = found[name] - values
@@ -190,10 +222,11 @@ class Exact:
 def _faces(dice: Value, given: Values) -> Ways:
     if dice.op == "die":
         outcomes = States(np.full(dice.high, 1 / dice.high), {0: np.arange(1, dice.high + 1)})
-        return Ways(np.zeros_like(given), given, outcomes)
+        sides = np.arange(dice.high + 1)
+        return Ways(given, np.zeros_like(sides), sides, outcomes)
     outcomes = together([States(np.array(each.chances), {0: np.array(each.totals)}) for each in dice.data])
     counts = np.array([len(each.totals) for each in dice.data])
-    return Ways((counts.cumsum() - counts)[given], counts[given], outcomes)
+    return Ways(given, counts.cumsum() - counts, counts, outcomes)
 
 
 def _hazard(dice: Value, now: Values) -> tuple[Values, Values, Values]:

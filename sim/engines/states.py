@@ -1,19 +1,15 @@
 """Every state that play can be in, each with its probability. Equal states are merged."""
 
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sim.engines.budget import Budget
 from sim.engines.distributions import Floats
-from sim.engines.replay import NEGLIGIBLE
 
 _DENSE = 16  # possible keys a row, up to which a table of them all is quicker than hashing
-_CHUNK = 2**21  # rows that are spread out at once
 
 Values = Any
 """A whole number for each state: an array, or one int where all states agree."""
@@ -60,7 +56,7 @@ class States:
         if len(self) < 2:
             return self
         groups, examples = grouped(self.columns.values(), len(self))
-        return self if len(examples) == len(self) else self.rows(examples, _sums(groups, self.chances))
+        return self if len(examples) == len(self) else self.rows(examples, sums_by(groups, self.chances))
 
 
 NO_STATES = States(np.empty(0), {})
@@ -82,11 +78,13 @@ def together(parts: Sequence[States]) -> States:
     return States(np.concatenate([part.chances for part in parts]), columns)
 
 
-def _sums(groups: Rows, chances: Floats, size: int = 0) -> Floats:
-    return np.bincount(groups, chances, size).astype(float, copy=False)
+def sums_by(groups: Rows, chances: Floats) -> Floats:
+    """The total chance of each group."""
+    return np.bincount(groups, chances).astype(float, copy=False)
 
 
-def _ends(values: Values) -> tuple[int, int]:
+def ends_of(values: Values) -> tuple[int, int]:
+    """The least and the most in a column."""
     return (int(values.min()), int(values.max())) if varies(values) else (int(values), int(values))
 
 
@@ -94,11 +92,15 @@ def grouped(columns: Iterable[Values], rows: int) -> tuple[Rows, Rows]:
     """Numbers the distinct rows. Gives each row's number, and a row for each number."""
     key, size = np.zeros(rows, np.int64), 1
     for values in filter(varies, columns):
-        low, high = _ends(values)
+        low, high = ends_of(values)
         if (span := high - low + 1) == 1:
             continue
+        if span > 2**31:  # such as times, where one is "never"
+            values, found = pd.factorize(values)
+            low, span = 0, len(found)
         if size * span >= 2**62:
-            key, values, low, size, span = pd.factorize(key)[0], pd.factorize(values)[0], 0, rows, rows
+            key, found = pd.factorize(key)
+            size = len(found)
         key *= span
         key += values - low if low else values
         size *= span
@@ -113,77 +115,6 @@ def grouped(columns: Iterable[Values], rows: int) -> tuple[Rows, Rows]:
     examples = np.empty(len(distinct), np.intp)
     examples[groups] = np.arange(rows)
     return groups, examples
-
-
-class Ways(NamedTuple):
-    """The ways that each state can go: `counts` rows of `outcomes`, from `firsts` on. Their columns add to its."""
-
-    firsts: Rows
-    counts: Rows
-    outcomes: States
-
-    def picks(self, part: slice = slice(None)) -> Rows:
-        """The row of `outcomes` for each way of each state in turn."""
-        counts = self.counts[part]
-        ends = counts.cumsum()
-        picks: Rows = np.arange(ends[-1]) + np.repeat(self.firsts[part] + counts - ends, counts)
-        return picks
-
-
-def spread_out(states: States, ways: Ways, budget: Budget) -> States:
-    """Each state gone each of its ways, and merged. A state is packed into one number, so its width costs nothing."""
-    outcomes, total = ways.outcomes, int(ways.counts.sum())
-    budget.spend(20 * total + 10 * len(states) * len(states.columns))
-    ends = {name: (_ends(states[name]), _ends(outcomes[name])) for name in states.columns | outcomes.columns}
-    spans = {name: own[1] - own[0] + added[1] - added[0] + 1 for name, (own, added) in ends.items()}
-    if (size := math.prod(spans.values())) >= 2**62:
-        budget.hold(24 * total * len(spans))
-        budget.spend(10 * total * len(spans))
-        picks, wide = ways.picks(), states.rows(np.repeat(np.arange(len(states)), ways.counts))
-        columns = {
-            name: wide[name] + (outcomes[name][picks] if varies(outcomes[name]) else outcomes[name]) for name in spans
-        }
-        return States(wide.chances * outcomes.chances[picks], columns).merged()
-    keys, steps = np.zeros(len(states), np.int64), np.zeros(len(outcomes), np.int64)
-    stride = 1
-    for name, span in spans.items():
-        for packed, table, (low, high) in zip((keys, steps), (states, outcomes), ends[name], strict=True):
-            if high > low:
-                packed += (table[name] - low) * stride
-        stride *= span
-    found, chances = _summed(keys, states.chances, steps, ways, size, total, budget)
-    budget.hold(24 * len(found) * len(spans))
-    columns = {}
-    for name, span in spans.items():
-        columns[name] = ends[name][0][0] + ends[name][1][0]
-        if span > 1:
-            rest = found // span
-            columns[name], found = found - rest * span + columns[name], rest
-    return States(chances, columns)
-
-
-def _summed(
-    keys: Rows, chances: Floats, steps: Rows, ways: Ways, size: int, total: int, budget: Budget
-) -> tuple[Rows, Floats]:
-    stride, parts = max(1, len(keys) * _CHUNK // total), list[tuple[Rows, Floats]]()
-    for start in range(0, len(keys), stride):
-        part = slice(start, start + stride)
-        picks, counts = ways.picks(part), ways.counts[part]
-        own = np.repeat(keys[part], counts) + steps[picks]
-        parts.append(_sum(own, np.repeat(chances[part], counts) * ways.outcomes.chances[picks]))
-        budget.hold(48 * sum(len(own) for own, _ in parts))
-    found, sums = parts[0] if len(parts) == 1 else _sum(*map(np.concatenate, zip(*parts, strict=True)))
-    return found[sums > NEGLIGIBLE], sums[sums > NEGLIGIBLE]
-
-
-def _sum(keys: Rows, chances: Floats) -> tuple[Rows, Floats]:
-    low, high = _ends(keys)
-    if high - low > 4 * len(keys):
-        groups, found = pd.factorize(keys)
-        return found, _sums(groups, chances)
-    sums = _sums(keys - low, chances)
-    found = np.flatnonzero(sums)
-    return found + low, sums[found]
 
 
 def picked(columns: Mapping[int, Values], rows: Rows) -> dict[int, Values]:

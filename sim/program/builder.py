@@ -9,7 +9,7 @@ from sim import limits
 from sim.dice.notation import Dice
 from sim.errors import ScenarioError
 from sim.program.search import tabulated
-from sim.program.statements import Block, Cell, Note, Record, Repeat, Step, Store, When
+from sim.program.statements import Block, Cell, Drop, Note, Record, Repeat, Step, Store, When
 from sim.program.values import LARGEST, OPERATIONS, Value, Whole, bounds, look_up, table
 
 Purpose = Literal["sample", "tell", "odds"]
@@ -145,6 +145,10 @@ class Program:
     def watch(self, key: str, value: Whole) -> None:
         """Keep a value for the scenario's notes."""
         self.watched.append((key, value, list(self.guards)))
+
+    def drop(self, condition: Whole) -> None:
+        """See `Drop`."""
+        self.block.append(Drop(condition))
 
     def forget(self, cell: Cell) -> None:
         """Say that a cell is done with, so that exact odds do not tell states apart by it."""

@@ -1,7 +1,7 @@
 """What a step reads and changes, and how finely it tells its inputs apart."""
 
 from sim.program.pruning import Names
-from sim.program.statements import Record, Repeat, Statement, Step, Store, operands, walk
+from sim.program.statements import Drop, Record, Repeat, Statement, Step, Store, operands, walk
 from sim.program.values import DICE, LARGEST, Value, bounds
 
 Ends = tuple[int, int]
@@ -22,6 +22,7 @@ class Reading:
         self.sets = after & (stored | {each.name for each in statements if isinstance(each, Value)})
         self.adds = after & {store.cell.names[0] for store in stores} - stored
         self.records = any(isinstance(each, Record) for each in statements)
+        self.drops = any(isinstance(each, Drop) for each in statements)
         self._matters: dict[int, Ends] = dict.fromkeys(self.sets, _ANY)
         loops = any(isinstance(each, Repeat) for each in statements)
         for statement in reversed(statements):

@@ -49,6 +49,13 @@ class Note:
 
 
 @dataclass(slots=True)
+class Drop:
+    """Exact odds leave out the states in which a condition holds, since another pass follows those."""
+
+    condition: Whole
+
+
+@dataclass(slots=True)
 class When:
     """A block that runs where a condition holds."""
 
@@ -78,7 +85,7 @@ class Step:
     body: "Block" = field(default_factory=list)
 
 
-Statement: TypeAlias = Value | Store | Record | Note | When | Repeat | Step
+Statement: TypeAlias = Value | Store | Record | Note | Drop | When | Repeat | Step
 Block: TypeAlias = list[Statement]
 
 

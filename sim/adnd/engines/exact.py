@@ -1,17 +1,25 @@
 """Exact odds: every column's distribution, with no sampling."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
 import numpy as np
 
+from sim.adnd.rules.bout import LEAD, ON_THE_CARDS, STOPPED
 from sim.adnd.rules.trial import whole_trial
 from sim.adnd.scenario.game import Game
-from sim.engines.budget import Budget
+from sim.engines.budget import Budget, BudgetError
 from sim.engines.distributions import Counts, Distribution, weighed
 from sim.engines.exact import Exact
 from sim.engines.states import States, together
-from sim.program.statements import Record
+from sim.program.statements import Drop, Record, Statement, Store
 from sim.program.values import NEVER
 from sim.scenario.columns import Column
 from sim.scenario.family import Plan
+
+Ask = Callable[[Record], Statement | None]
+
+_SMALL = 0.005  # of the usual budget
 
 
 class Odds:
@@ -37,11 +45,35 @@ class Odds:
         def ask(record: Record) -> Record | None:
             return record if (record.cell.who, record.column) in wanted else None
 
-        self.budget.left = self.budget.total
-        exact = Exact(whole_trial(game, "odds").block, self.budget, ask)
-        exact.run()
+        passes = [exact for exact, _ in self._passes(ask)]
         for place, name in wanted:
-            self.found[place, name] = distribution(self.plan.columns[name], together(exact.records[place, name]))
+            column = self.plan.columns[name]
+            records = [part for exact in passes[: 1 if is_mean(column) else 2] for part in exact.records[place, name]]
+            self.found[place, name] = distribution(column, together(records))
+
+    def _passes(self, ask: Ask, kept: Sequence[int] = ()) -> list[tuple[Exact, States]]:
+        """The trial, played with the states at its end.
+
+        A large bout takes two passes, since a stoppage needs no judges' cards, and a decision needs no stoppages.
+        """
+        game, budget = self.plan.tables, self.budget
+        program, bout = whole_trial(game, "odds"), game.bout
+        budget.left = budget.total
+
+        def play(budget: Budget, marks: dict[str, Ask]) -> tuple[Exact, States]:
+            exact = Exact(program.block, budget, lambda record: marks.get(record.column, ask)(record), kept)
+            return exact, exact.run()
+
+        if not (bout and bout.limit and bout.judging != "none"):
+            return [play(budget, {})]
+        with suppress(BudgetError):
+            return [play(Budget(min(budget.times, _SMALL)), {})]
+        no_lead = Store(program.layout.cell("lead"), 0)
+        return [play(budget, {ON_THE_CARDS: _drop, LEAD: lambda _: no_lead}), play(budget, {STOPPED: _drop})]
+
+
+def _drop(record: Record) -> Drop:
+    return Drop(record.value)
 
 
 def is_mean(column: Column) -> bool:

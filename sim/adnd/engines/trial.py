@@ -202,8 +202,8 @@ def regain_use(him: Recovering, location: str, rounds: int) -> Process:
 
 def await_healer(him: Recovering, place: int, dose: recovery.Happening) -> Process:
     """A healer may come, with one dose."""
-    if (at := him[f"dose {dose.of}"]) < NEVER:
-        yield Wait(him.env, at, place)
+    if after := him[f"dose {dose.of}"]:
+        yield Wait(him.env, after - 1, place)
         him.happen(place, dose)
 
 

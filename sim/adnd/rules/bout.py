@@ -33,6 +33,8 @@ _BLOWS = (
     "rules.conditions.",
     "bout.",
 )
+STOPPED, ON_THE_CARDS, LEAD = "?stopped", "?on the cards", "?lead"
+"""Records that are no columns. They mark where exact odds can follow stoppages and decisions apart."""
 
 
 class Bout(Fight):
@@ -137,7 +139,12 @@ class Bout(Fight):
                     strikes = [own & equal(slow, slower) for own, slow in zip(strikes, late, strict=True)]
                     self._strike_at_once(scenes, strikes, number)
                 attacked |= strikes[0] | strikes[1]
-            return attacked & no(most(self.red.fall, self.blue.fall))
+            again = attacked & no(most(self.red.fall, self.blue.fall))
+            if self.program.purpose == "odds":
+                self.red.record(STOPPED, self.stopped)
+                for me in () if self.game.does("knock_down") else self.pair:
+                    me.fall *= me.fall > KNOCKDOWN  # nothing looks at a knockdown again, so more states merge
+            return again
 
     def _trade(self, scenes: list[Scene], strikes: list[Whole], number: Whole, by_book: list[Whole]) -> None:
         """The short way through an exchange, where blows are apart: both land, unless the quicker fells its target."""
@@ -157,7 +164,7 @@ class Bout(Fight):
         """The blows are worked out from the state before them, and land, and then come their triggers."""
         program, ends = self.program, list[list[tuple[int, int]]]()
         for (me, foe), scene, own in zip(self.sides, scenes, strikes, strict=True):
-            with program.when(own), program.step():
+            with program.step(), program.when(own):
                 blow = strike(me, foe, scene, number) if possible(own) else Blow(*[0] * len(Blow._fields))
                 ends.append([bounds(part) for part in blow])
                 for name, part in blow._asdict().items():
@@ -184,7 +191,8 @@ class Bout(Fight):
                 fire(scene, "knockdown", self)
 
         rows = tuple(row.do for row in self.game.punches)
-        self.by_lots("blow", scenes, after_blow, (rows, *self.rules_of("hit", "miss")), strikes[0] & strikes[1])
+        with program.step():
+            self.by_lots("blow", scenes, after_blow, (rows, *self.rules_of("hit", "miss")), strikes[0] & strikes[1])
         self.by_lots("knockdown", scenes, after_count, self.rules_of("knockdown"), strikes[0] & strikes[1])
         self.stop_the_hurt()
         for me in self.pair:
@@ -239,6 +247,10 @@ class Bout(Fight):
 
     def finish(self) -> None:
         """The verdict, and the bout's columns."""
+        if self.program.purpose == "odds":
+            self.red.record(STOPPED, self.stopped)
+            self.red.record(ON_THE_CARDS, no(self.stopped))
+            self.red.record(LEAD, 0)
         for me, foe in self.sides:
             result, ending = self.verdict(me, foe)
             columns = {"result": result, "ending": ending, "bout_rounds": self.red.round}

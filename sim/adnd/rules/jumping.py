@@ -89,7 +89,9 @@ def recover(me: Fighter) -> None:
         with program.when(eventful), program.repeat(me.cell("now")) as loop:
             for happening in round_of_recovery(game):
                 happening.step(me)
-            foresee(me, later := next_happening(me))
+            later = next_happening(me)
+            with program.step():
+                foresee(me, later)
             loop.condition = (later < NEVER) & ((me.stage < HEALED) | bool(game.triggers("healed")))
             pass_time(me, least(later, LATEST))
     close_recovery(me)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sim import limits
 from sim.adnd.rules.actions import check_death, end_knockout, fire, fire_one, set_track
-from sim.adnd.rules.fighter import MOST_DAMAGE, Die, Fighter
+from sim.adnd.rules.fighter import LATEST, MOST_DAMAGE, Die, Fighter
 from sim.adnd.rules.scene import Scene
 from sim.adnd.scenario.actions import LOCATIONS
 from sim.adnd.scenario.columns import RESTED
@@ -156,8 +156,14 @@ def _call_healer(me: Fighter, entry: int) -> None:
     healing = me.game.file.healing[entry]
     his = (me.fixed(lambda own: own.name == healing.who) if healing.who else me.was_unconscious) & no(me.dead)
     draw, chance = me.draw(Die.HEALER, entry), odds(*exactly(healing.chance))
-    me.set(f"dose {entry}", due := pick(me.program.chance(draw, his * chance), _arrival(me, entry, -1), NEVER))
-    me.note("healer called", remedy=healing.remedy, his=his, draw=draw, odds=chance, at=due)
+    me.set(f"dose {entry}", me.program.chance(draw, his * chance) * (_arrival(me, entry, -1) + 1))
+    me.note("healer called", remedy=healing.remedy, his=his, draw=draw, odds=chance, at=dose_due(me, entry))
+
+
+def dose_due(me: Fighter, entry: int) -> Whole:
+    """When a `[[healing]]` entry may come. Its cell has the round after, or 0 for never: small numbers pack better."""
+    after = me.get(f"dose {entry}", 0, LATEST)
+    return pick(some(after), after - 1, NEVER)
 
 
 def heal_by_itself(me: Fighter, faded: Whole, mended: Whole) -> None:
@@ -186,9 +192,9 @@ def regain_use(me: Fighter, location: str) -> None:
 def await_dose(me: Fighter, entry: int) -> None:
     """One `[[healing]]` entry, if it comes now."""
     program, field, healing = me.program, f"dose {entry}", me.game.file.healing[entry]
-    with program.when(equal(me.get(field, 0, NEVER), me.now)):
+    with program.when(equal(dose_due(me, entry), me.now)):
         comes = equal(at := _arrival(me, entry, me.now), me.now)
-        me.set(field, pick(comes, NEVER, at))
+        me.set(field, pick(comes, 0, at + 1))
         with program.when(comes & no(me.dead)):
             give_dose(me, healing.remedy, healing.amount, entry)
 
@@ -196,17 +202,19 @@ def await_dose(me: Fighter, entry: int) -> None:
 def give_dose(me: Fighter, name: str, dice: Dice | None, occurrence: Whole) -> None:
     """Medicine removes normal damage. Magic spends what is left on temporary damage, and works on a knockout."""
     remedy, hurt = me.game.rules.remedies[name], me.normal + me.temporary
-    amount = me.program.roll(me.draw(Die.DOSE, occurrence), [dice or remedy.amount])
-    mended = least(amount, me.normal) if remedy.kind != "none" else 0
-    faded = least(amount - mended, me.temporary) if remedy.kind == "magic" else 0
-    me.normal -= mended
-    me.temporary -= faded
-    me.hp += mended + faded
     was_out, was_lame = me.out, me.lame_until > me.now
+    with me.program.step():
+        amount = me.program.roll(me.draw(Die.DOSE, occurrence), [dice or remedy.amount])
+        mended = least(amount, me.normal) if remedy.kind != "none" else 0
+        faded = least(amount - mended, me.temporary) if remedy.kind == "magic" else 0
+        me.normal -= mended
+        me.temporary -= faded
+        me.hp += mended + faded
+        if remedy.kind == "magic":  # one magical healing of at least the Numbed number brings every location back
+            me.lame_until *= 0 if remedy.amount == ALL else amount < me.fixed(lambda own: own.numbed)
     if remedy.kind == "magic":
-        _rouse(me)
-        # One magical healing of at least the Numbed number brings every location back.
-        me.lame_until *= 0 if remedy.amount == ALL else amount < me.fixed(lambda own: own.numbed)
+        with me.program.step():
+            _rouse(me)
     me.note("dose", remedy=name, amount=amount, roused=was_out & no(me.out), restored=was_lame & no(me.lame_until))
     fire(scene_of(me, occurrence).seeing(amount=hurt if (dice or remedy.amount) == ALL else amount), "healed")
 
@@ -275,9 +283,6 @@ def round_of_recovery(game: Game) -> list[Happening]:
 
     def timer_due(me: Fighter) -> Whole:
         return pick(me.out, me.until, NEVER) if game.triggers("timer ends") else NEVER
-
-    def dose_due(me: Fighter, entry: int) -> Whole:
-        return me.get(f"dose {entry}", 0, NEVER)
 
     doses = range(len(game.file.healing))
     return [
