@@ -44,7 +44,7 @@ def test_a_small_bout_matches_icepool():
 
 @examples(15)
 @given(BOUTS)
-def test_taking_states_in_batches_changes_no_odds(source):
+def test_following_stoppages_apart_from_decisions_changes_no_odds(source):
     """Only large bouts take that path by themselves."""
 
     def odds():
@@ -53,8 +53,9 @@ def test_taking_states_in_batches_changes_no_odds(source):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("sim.engines.exact._MANY", 0)
-        in_batches = odds()
-    for found, expected in zip(in_batches, odds(), strict=True):
+        patch.setattr("sim.adnd.engines.exact._SMALL", 0)
+        apart = odds()
+    for found, expected in zip(apart, odds(), strict=True):
         assert_exact(found, expected)
 
 
@@ -79,6 +80,18 @@ def test_five_healings_with_more_rolls_than_could_be_listed():
 @pytest.mark.parametrize(
     ("name", "changes"),
     [
+        (
+            "title-fight",
+            {
+                "bout": {
+                    "rounds": 36,
+                    "period_length": 3,
+                    "get_up": 75,
+                    "knockdown_limit": 3,
+                    "judging": "ten-point must",
+                }
+            },
+        ),
         ("equals", {"fighters.*.hp": 80, "knockout.chance": "base / 4"}),
         ("equals", {"bout.judging": "ten-point must"}),
         ("prizefight", {"bout.periods": 6, "fighters.*.hp": 30}),

@@ -61,7 +61,7 @@ class Exact:
                 return together([part.merged() for part in ends] if len(ends) > 1 else ends)
             if isinstance(statement, When) and not self._is_plain(statement):
                 before, after = self._live(statement)
-                self.budget.spend(20 * len(states) * len(before))
+                self.budget.spend(8 * len(states) * len(before))
                 yes, no = states.only(before).split(self._value(statement.condition, states))
                 states = together([self._block(statement.body, yes, after), no.only(after)])
             elif isinstance(statement, Drop):

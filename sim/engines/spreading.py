@@ -39,7 +39,7 @@ def spread_out(states: States, ways: Ways, budget: Budget) -> States:
     """Each state gone each of its ways, and merged. A state is packed into one number, so its width costs nothing."""
     if not (total := int(ways.counts[ways.groups].sum())):
         return NO_STATES
-    budget.spend(10 * len(states) * len(states.columns))
+    budget.spend(5 * len(states) * len(states.columns))
     states, outcomes, gap = _without_gap(states, ways.outcomes)
     ends = {name: (ends_of(states[name]), ends_of(outcomes[name])) for name in states.columns | outcomes.columns}
     spans = {name: own[1] - own[0] + added[1] - added[0] + 1 for name, (own, added) in ends.items()}
@@ -59,7 +59,7 @@ def spread_out(states: States, ways: Ways, budget: Budget) -> States:
             stride *= span
         keys, chances = _summed(_chunks(keys, states.chances, steps, ways), size, total, budget)
         budget.hold(24 * len(keys) * len(spans))
-        budget.spend(10 * len(keys) * len(spans))
+        budget.spend(5 * len(keys) * len(spans))
         found = States(chances, {name: own[0] + added[0] for name, (own, added) in ends.items()})
         for name, span in spans.items():
             if span > 1:
@@ -71,7 +71,7 @@ def spread_out(states: States, ways: Ways, budget: Budget) -> States:
 
 
 def _without_gap(states: States, outcomes: States) -> tuple[States, States, tuple[int, ...]]:
-    """A column that follows the gap between two others, as a lead follows hit points, packs smaller with it taken off."""
+    """A column that follows the gap between two others, as a lead follows hit points, packs smaller without it."""
     weights = np.arange(len(outcomes)) ** 2
     marks = {name: int(values @ weights) for name, values in outcomes.columns.items() if varies(values)}
     named = {mark: name for name, mark in marks.items() if mark}
@@ -105,7 +105,7 @@ def _chunks(keys: Rows, chances: Floats, steps: Rows, ways: Ways) -> Iterator[tu
 
 def _summed(chunks: Iterator[tuple[Rows, Floats]], size: int, total: int, budget: Budget) -> tuple[Rows, Floats]:
     if size <= min(_DENSE, 12 * total + 10_000):
-        budget.spend(7 * total + 2 * size)
+        budget.spend(4 * total + size)
         sums = np.zeros(size)
         for keys, chances in chunks:
             np.add.at(sums, keys, chances)
