@@ -188,12 +188,20 @@ def test_a_chart_is_a_grid_and_the_file_and_the_controls_follow_each_other(bench
     bench.open("title-fight").part("rules", "charts", "punching").get_by_label("Row 1, Knockout").fill("60")
     bench.shows(sim.odds(FIGHT.replace({"rules.charts.punching.0.knockout": 60})).page())
     expect(bench.file).to_have_value(re.compile('"haymaker", damage = 2, knockout = 60'))
-    bench.press("Punching by the book")
+    bench.press("punching by the book")
     expect(bench.file).not_to_have_value(re.compile("haymaker"))
     bench.file.fill(bench.file.input_value().replace("hp = 32", "hp = 5"))
     expect(bench.box(*HP)).to_have_value("5")
     bench.part("bout").get_by_label("Judging").select_option("hits")
     bench.shows(sim.odds(FIGHT.replace({"fighters.Cassius.hp": 5, "bout.judging": "hits"})).page())
+
+
+def test_own_rules_are_made_on_screen(bench):
+    bench.open("rematch").part("rules", "triggers").get_by_role("button", name="Add a trigger").click()
+    bench.box("rules", "triggers", "trigger", "when").fill("every 5 rounds")
+    bench.box("rules", "triggers", "trigger", "do").fill("heal(me, 1)\nheal(me, 2)")
+    trigger = {"when": "every 5 rounds", "do": ["heal(me, 1)", "heal(me, 2)"]}
+    bench.shows(sim.odds(REMATCH.replace({"rules.triggers.trigger": trigger})).page())
 
 
 def test_a_question_a_story_and_a_d100_table(bench):
