@@ -155,11 +155,23 @@ def test_far_too_many_fighters_get_their_fault_and_no_controls(client):
     assert "F2999" not in controls
 
 
+def test_tuning_takes_several_targets(client):
+    text, vary = text_of("title-fight"), {"fighters.Cassius.to_hit": "0..1"}
+    asked = {"path1": "fighters.Cassius.to_hit", "values1": "0..1", "fighter": "Cassius"}
+    asked |= {"metric": "win", "target": "49%", "metric2": "draw"}
+    assert "give it a target" in answer(client, text, "tune", **asked)["faults"][0]
+    tuned = sim.tune("title-fight", vary, targets={"win": "49%", "draw": "2%"}, fighter="Cassius", exact=True)
+    assert answer(client, text, "tune", **asked, target2="2%")["html"] == replace(tuned.page(), title="").html()
+
+
 def test_no_document_reads_a_local_file(client, tmp_path):
     (local := tmp_path / "local.toml").write_text("[rules.knockout]\nshock = 1\n")
     named = answer(client, f"ruleset = '{local}'\n[fighters.A]\nhp = 9\n")
     swept = answer(client, text_of("rematch"), "sweep", path1="ruleset", values1=str(local))
     assert all("cannot read other files" in own["faults"][0] for own in (named, swept))
+    aim = {"path1": "fighters.Cassius.hp", "values1": "9", "metric": "dead", "target": "5%"}
+    for own in ({"metric": f"{local}: dead"}, {"limited": f"{local}: dead", "lowest": "1%"}):
+        assert "is not a variant" in answer(client, text_of("rematch"), "tune", **aim | own)["faults"][0]
 
 
 def test_the_command_folds_in_the_files_that_its_scenario_names(tmp_path):

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 import sim
 from sim.dice.numbers import read_whole
 from sim.engines.budget import allowed
-from sim.errors import located
+from sim.errors import located, shown
 from sim.results.d100 import d100_blocks, is_fight
 from sim.results.page import Block, Heading, Page
 from sim.results.panels import chance_bars
@@ -24,6 +24,7 @@ from sim.results.style import draw
 from sim.results.wording import how_made
 from sim.scenario.data import get
 from sim.studies.changes import changes
+from sim.studies.tune_goal import split_matchup
 from sim.text import find
 from sim.workbench.document import scenario_of
 
@@ -188,11 +189,20 @@ def _sweep(request: Request) -> Answer:
 
 
 def _tune(request: Request) -> Answer:
-    options = {name: request[name] for name in ("metric", "target", "fighter", "tolerance")}
+    options = {name: request[name] for name in ("fighter", "tolerance")}
+    aims = [(request[f"metric{n}"], request[f"target{n}"]) for n in ("", 2, 3)]
+    options["targets"] = {metric: target for metric, target in aims if metric and target}
+    if len(options["targets"]) != sum(map(any, aims)):
+        raise sim.ScenarioError("Name each figure to aim once, and give it a target.")
     ends = request["lowest"], request["highest"]
     if bool(request["limited"]) != any(ends):
         raise sim.ScenarioError("A limit needs a figure to keep, and a lowest or a highest value for it.")
     limits = {request["limited"]: ends} if any(ends) else None
+    for figure in (*options["targets"], *(limits or ())):
+        # Any other matchup would be opened as a file.
+        matchup, _ = split_matchup(figure, request.scenario)
+        if matchup and not find(matchup, request.scenario.variants):
+            raise sim.ScenarioError(f"{shown(matchup)} is not a variant of this scenario, as a matchup here must be.")
     found = request.study(sim.tune, request.scenario, request.vary(), limits=limits, **options)
     offer = ("Use the best values", found.scenario) if found.scenario else None
     return Answer(found.page(), found.plot, lambda: found.table, offer=offer)
@@ -241,6 +251,10 @@ _WHO = Field("fighter", "For the fighter", suggests="fighters")
 _AIM = (
     Field("metric", "Figure to aim", "Such as win", "metrics", needed=True),
     Field("target", "Target", "Such as 50%", needed=True),
+    Field("metric2", "Second figure", suggests="metrics"),
+    Field("target2", "Second target"),
+    Field("metric3", "Third figure", suggests="metrics"),
+    Field("target3", "Third target"),
     _WHO,
     Field("tolerance", "Near enough", "1%"),
     Field("limited", "Figure to keep within limits", suggests="metrics", wide=True),
@@ -265,7 +279,9 @@ TOOLS = {
         [*_VARY, Field("metric", "Figure", "The main ones", "metrics"), _WHO],
         "Run the sweep",
     ),
-    "tune": Tool("Tune", "Find the values that come closest to a target.", _tune, [*_VARY, *_AIM], "Find the values"),
+    "tune": Tool(
+        "Tune", "Find the values that come closest to your targets.", _tune, [*_VARY, *_AIM], "Find the values"
+    ),
     "roster": Tool(
         "Roster",
         "Match each fighter against each under these rules. Paste its cells, or load a CSV or Excel file.",
