@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sim.adnd.scenario.characters import UNARMORED, Character
 from sim.adnd.scenario.file import Bout, Sheet
-from sim.adnd.scenario.formulas import CHANGING
+from sim.adnd.scenario.formulas import CHANGING, DERIVED
 from sim.adnd.scenario.game import Game, row_for
 from sim.dice.formulas import Formula
 from sim.errors import shown
@@ -95,10 +95,13 @@ def _odd_charts(game: Game) -> Iterator[str]:
 
 def _idle_own_rules(game: Game, watched: Watched) -> Iterator[str]:
     lists = {who.tactics_key: who.tactics for who in game.characters}
-    chosen = {line.move for tactics in lists.values() for line in tactics}
+    chosen = {line.move for tactics in (*lists.values(), *game.rules.tactics.values()) for line in tactics}
+    if game.rules.tactics and not any(lists.values()):
+        example = f'tactics = "{next(iter(game.rules.tactics))}"'
+        yield f"No fighter has tactics, so each chooses attack in every round. Give one {example} or the like."
     if unused := [own.name for name, own in game.moves.items() if name not in {*chosen, "attack"}]:
         moves = f"the move{'s' * (len(unused) > 1)} {', '.join(unused)}"
-        yield f"No fighter's tactics use {moves}. Name a move in his tactics for him to choose it."
+        yield f"No tactics use {moves}. Name a move in a fighter's tactics for him to choose it."
     for name, own in game.conditions.items():
         if not own.rule.holds and not game.does("give", what=name):
             yield f'Nothing gives the condition {own.name}. Add a while, or an action such as "give(foe, {name}, 1)".'
@@ -116,7 +119,7 @@ def _odd_numbers(who: Character, game: Game) -> Iterator[str]:
             f"{who.name}'s Armor Class of {ac} is easier to hit than no armor at all: here lower is better, and "
             f"unarmored is {UNARMORED}. A newer edition's {ac} is {2 * UNARMORED - ac} here."
         )
-    for name in sorted(who.numbers.keys() & CHANGING):
+    for name in sorted({*who.sheet.traits, *game.rules.traits} & {*DERIVED, *CHANGING}):
         yield f"The trait {name} hides a fighter's own {name} from formulas. Rename it to use both."
     for name, (low, high, start) in who.tracks.items():
         if start is not None and not low <= start <= high:

@@ -9,7 +9,7 @@ from sim.adnd.rules.trial import whole_trial
 from sim.adnd.scenario.actions import AFTERWARDS
 from sim.adnd.scenario.columns import BOUT, BOUT_METRICS, RECOVERY, RECOVERY_METRICS, RESTED, columns_of, own_columns
 from sim.adnd.scenario.file import AdndFile
-from sim.adnd.scenario.formulas import CHANGING, FIXED
+from sim.adnd.scenario.formulas import CHANGING, DERIVED, FIXED
 from sim.adnd.scenario.game import Game
 from sim.dice.durations import Duration
 from sim.dice.formulas import Formula, place_in, spelt
@@ -95,7 +95,7 @@ def _starts(game: Game) -> Iterator[Fault]:
 def _clashes(game: Game) -> Iterator[Fault]:
     """A name means one thing, in a formula and in the results."""
     rules = game.rules
-    taken = dict.fromkeys((*FIXED, *CHANGING, "eliminated"), "a number that every fighter has")
+    taken = dict.fromkeys((*FIXED, *DERIVED, *CHANGING, "eliminated"), "a number that every fighter has")
     taken |= {name: "a trait" for who in game.characters for name in who.numbers if name not in taken}
     for table in ("moves", "tracks", "conditions"):
         for name in getattr(rules, table):

@@ -31,7 +31,13 @@ class Rulebook:
     @property
     def book(self) -> Table:
         """The rules as the built-in ruleset has them."""
-        return _built_in(self.ruleset)
+        rules: Table = _built_in(self.ruleset)["rules"]
+        return rules
+
+    @property
+    def title(self) -> str:
+        """What the built-in ruleset is, in a line."""
+        return str(_built_in(self.ruleset)["title"])
 
     @property
     def sources(self) -> tuple[str, list[str], dict[str, str]]:
@@ -81,8 +87,8 @@ class Rulebook:
 @cache
 def _built_in(name: str) -> Table:
     data = parse_toml(rulesets()[name].read_text(encoding="utf-8"))
-    rules: Table = merged(_built_in(data["ruleset"]) if "ruleset" in data else {}, data["rules"])
-    return rules
+    whole: Table = merged(_built_in(data["ruleset"]) if "ruleset" in data else {}, data)
+    return whole
 
 
 def open_rulebook(scenario: Table, folder: Folder) -> Rulebook:
@@ -100,7 +106,7 @@ def open_rulebook(scenario: Table, folder: Folder) -> Rulebook:
         chain.append((below, _rules_file(below, text)))
     charts: dict[str, tuple[str, list[int]]] = {}
     layers = [(file, _own_rules(file, data, folder, charts)) for file, data in reversed(chain)]
-    bouts = [(file, get(data, "bout") or {}) for file, data in reversed(chain)]
+    bouts = [(file, get(data, "bout") or {}) for file, data in [("", _built_in(ruleset)), *reversed(chain)]]
     return Rulebook(ruleset, tuple(layers), charts, tuple(bouts) if isinstance(get(scenario, "bout"), dict) else ())
 
 

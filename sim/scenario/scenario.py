@@ -98,7 +98,7 @@ class Scenario:
         whole: Table = {"title": self.title, "ruleset": self.rulebook.ruleset, "rules": self.rulebook.house}
         whole |= {key: value for key, value in own.items() if key not in whole}
         whole |= {"bout": self.rulebook.bout} if self.rulebook.bouts else {}
-        if self._folder.texts and "variants" in whole:
+        if (self._folder.texts or any(own for _, own in self.rulebook.bouts[:-1])) and "variants" in whole:
             whole["variants"] = {name: self._without_files(changes) for name, changes in whole["variants"].items()}
         return copy.deepcopy({key: value for key, value in whole.items() if value or key == "bout"})
 

@@ -71,9 +71,8 @@ def needed(scene: Scene, foe: Boxer) -> Whole:
 
 def _punch(me: Boxer, scene: Scene, roll: Whole) -> Whole:
     game = me.game
-    by_move = any(own.rule.chart and scene.may_choose(name) for name, own in game.moves.items())
     ends = [end for chart in game.rules.charts.values() for row in chart for end in row.roll if abs(end) < _CHART_END]
-    return table(game.punch, me.who, me.move if by_move else 0, clamp(roll, min(ends) - 1, max(ends) + 1))
+    return table(game.punch, me.who, scene.chart, clamp(roll, min(ends) - 1, max(ends) + 1))
 
 
 def strike(me: Boxer, foe: Boxer, scene: Scene, exchange: Whole) -> Blow:

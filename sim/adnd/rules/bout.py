@@ -113,7 +113,9 @@ class Bout(Fight):
         }
         actions = any(key.startswith("rules.charts.") for key, _ in game.parts)
         triggers = any(map(game.triggers, ("hit", "miss", "knockdown")))
-        return not (reads & {"hp", "lead", "unconscious"} or actions or triggers or self.program.purpose == "tell")
+        return not (
+            reads & {"hp", "normal", "lead", "unconscious"} or actions or triggers or self.program.purpose == "tell"
+        )
 
     def roll_initiative(self, by_book: list[Whole]) -> list[Whole]:
         """Whether each fighter is the slower. On a tie neither is."""

@@ -206,7 +206,8 @@ def give_dose(me: Fighter, name: str, dice: Dice | None, occurrence: Whole) -> N
     with me.program.step():
         amount = me.program.roll(me.draw(Die.DOSE, occurrence), [dice or remedy.amount])
         mended = least(amount, me.normal) if remedy.kind != "none" else 0
-        faded = least(amount - mended, me.temporary) if remedy.kind == "magic" else 0
+        left = amount if me.game.rules.damage.magic_cures == "both" else amount - mended
+        faded = least(left, me.temporary) if remedy.kind == "magic" else 0
         me.normal -= mended
         me.temporary -= faded
         me.hp += mended + faded

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from sim import limits
 from sim.adnd.rules.fighter import Boxer, Fighter
-from sim.adnd.scenario.formulas import FIGHT, Timed
+from sim.adnd.scenario.formulas import CHANGING, FIGHT, Timed
 from sim.dice.durations import LONGEST, Duration
 from sim.dice.formulas import Formula
 from sim.dice.rolls import purpose_of
 from sim.errors import located
 from sim.program.arithmetic import Ratio, evaluate, exactly, ratio_table
-from sim.program.values import Value, Whole, bounds, clamp, equal, possible, some, within
+from sim.program.values import Value, Whole, bounds, clamp, equal, pick, possible, some, within
 
 WHOLE_FIGHT = limits.ROUNDS + 2
 """The rounds left of a condition that is given with no end."""
@@ -116,7 +117,7 @@ class Scene:
             return Ratio(equal(me.move, game.move_numbers[name]))
         if name == "hp":
             return Ratio(self.hp)
-        if name in ("knockdowns", "lead", "knocked_out", "unconscious"):
+        if name in CHANGING:
             return Ratio(getattr(me, name))
         return exactly(me.characters[0].number(name))  # which says that he has none
 
@@ -136,7 +137,7 @@ class Scene:
             return given
         return given | self.holds(f"{key}.while", condition.holds)
 
-    def _modifiers(self, name: str) -> Iterator[tuple[Whole, str, Formula, bool]]:
+    def _modifiers(self, name: str) -> Iterator[tuple[Whole, str, Any, bool]]:
         """His move's formula and then his conditions', each with whether it applies, its key and if it is a move's."""
         me, game = self.me, self.me.game
         for move, (_, key, rule) in game.moves.items():
@@ -150,6 +151,14 @@ class Scene:
         """Whether he could ever choose a move. Loading checks them all."""
         tactics = (line.move for own in self.me.characters for line in own.tactics)
         return self.me.program.checks or self.me.who in self.me.game.players or move == "attack" or move in tactics
+
+    @property
+    def chart(self) -> Whole:
+        """The place in `own_charts` of the last chart that his move and his conditions name."""
+        place: Whole = 0
+        for applies, _, name, _ in self._modifiers("chart"):
+            place = pick(applies, self.me.game.own_charts.index(name), place)
+        return place
 
     def added(self, name: str) -> Ratio:
         """What his move and his conditions add to something."""

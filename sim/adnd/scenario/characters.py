@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import TypeVar
 
 from sim import limits
 from sim.adnd.scenario.file import CLASSES, Sheet, read_attacks
-from sim.adnd.scenario.formulas import FIXED
+from sim.adnd.scenario.formulas import FIXED, GROUPS
 from sim.adnd.scenario.own import Tactics
 from sim.adnd.scenario.ruleset import ALL, Rules
 from sim.dice.formulas import Formula, Number, spelt
@@ -16,6 +17,7 @@ from sim.scenario.data import dotted
 from sim.text import read_word
 
 UNARMORED = 10
+Row = TypeVar("Row")
 
 
 @dataclass
@@ -61,17 +63,22 @@ def character(name: str, sheet: Sheet, rules: Rules) -> Character:
     """Look a fighter up."""
     tables, group = rules.tables, CLASSES[sheet.profession]
     level: dict[str, Number] = {"level": sheet.level, **rules.numbers}
-    strength, sapping = tables.strength[sheet.strength.row], sheet.style == "sap"
+    strength, sapping = _row(tables.strength, sheet.strength.row, name, "str"), sheet.style == "sap"
+    nimble, shock = _row(tables.dexterity, sheet.dex, name, "dex"), _row(tables.system_shock, sheet.con, name, "con")
     specialization = 0 if sapping else sheet.specialization
     armor = UNARMORED if sheet.armor is None else sheet.armor
-    ac = armor + tables.dexterity[str(sheet.dex)] if sheet.ac is None else sheet.ac
+    ac = armor + nimble if sheet.ac is None else sheet.ac
     with located(f"rules.tables.thac0.{group}"):
         thac0 = math.floor(value_of(tables.thac0[group], level)) if sheet.thac0 is None else sheet.thac0
+    with located(f"rules.tables.attack_bonus.{group}"):
+        skill = math.floor(value_of(tables.attack_bonus[group], level)) if group in tables.attack_bonus else 0
+        if abs(skill) > limits.TRACK:
+            raise ScenarioError(f"for {name} this comes to {skill:,}. Keep it within ±{limits.TRACK:,}.")
     with located(f"rules.tables.attacks.{group}"):
         by_level = value_of(tables.attacks[group], level) + (rules.attack.specialist_attacks if specialization else 0)
         attacks = read_attacks(str(by_level)) if sheet.attacks is None else sheet.attacks
     with located(dotted(("fighters", name, "hp"))):
-        hp = sheet.hp or _average(sheet, group, rules)
+        hp = sheet.hp or _average(name, sheet, group, rules)
     values = (hp, sheet.con, sheet.strength.score, sheet.dex, ac, sheet.level)
     named = sheet.tactics if isinstance(sheet.tactics, str) else None
     who = Character(
@@ -80,24 +87,36 @@ def character(name: str, sheet: Sheet, rules: Rules) -> Character:
         hp,
         ac,
         thac0,
-        to_hit=strength.to_hit + specialization + sheet.to_hit + (rules.sap.to_hit if sapping else 0),
+        to_hit=skill + strength.to_hit + specialization + sheet.to_hit + (rules.sap.to_hit if sapping else 0),
         damage_bonus=strength.damage + specialization + sheet.damage_bonus,
         specialization=specialization,
         attacks=attacks,
-        shock=tables.system_shock[str(sheet.con)] if sheet.system_shock is None else sheet.system_shock,
+        shock=shock if sheet.system_shock is None else sheet.system_shock,
         numbers={**dict(zip(FIXED, values, strict=True)), **rules.traits, **sheet.traits},
         tactics=rules.tactics[sheet.tactics] if isinstance(sheet.tactics, str) else sheet.tactics,
         tactics_key=dotted(("rules", "tactics", named) if named else ("fighters", name, "tactics")),
     )
+    derived = {"armor": ac - nimble, "damage_bonus": who.damage_bonus, "sapping": int(sapping)}
+    who.numbers = derived | {own: int(own == group) for own in GROUPS} | who.numbers
     who.numbed = min(
         max(math.ceil(who.fixed("rules.locations.numbed", rules.locations.numbed, rules)), 0), ALL.totals[0]
     )
+    who.numbers.setdefault("numbed_at", who.numbed)
     who.awake_at = math.floor(who.fixed("rules.damage.awake_at", rules.damage.awake_at, rules))
     if not -limits.HIT_POINTS <= who.awake_at <= hp:
         cause = f"{name} would need {who.awake_at:,} hit points to be conscious. It can be from -10,000 to his {hp:,}."
         raise ScenarioError(Fault(cause, "rules.damage.awake_at"))
     _add_tracks(who, rules)
     return who
+
+
+def _row(table: dict[str, Row], score: int | str, name: str, ability: str) -> Row:
+    """Scores go higher in some rulesets than in others."""
+    if str(score) not in table:
+        scores = [int(row) for row in table if row.isdigit()] or [0]
+        cause = f"the ruleset's table has no row for {score}. It runs from {min(scores)} to {max(scores)}."
+        raise ScenarioError(Fault(cause, dotted(("fighters", name, ability))))
+    return table[str(score)]
 
 
 def _add_tracks(who: Character, rules: Rules) -> None:
@@ -117,9 +136,9 @@ def _add_tracks(who: Character, rules: Rules) -> None:
         who.tracks[spelt(name)] = low, high, starts.get(name)
 
 
-def _average(sheet: Sheet, group: str, rules: Rules) -> int:
+def _average(name: str, sheet: Sheet, group: str, rules: Rules) -> int:
     """The hit die's average and the Constitution bonus for each level, or 1 if that is less."""
-    dice, bonuses = rules.tables.hit_dice[group], rules.tables.constitution[str(sheet.con)]
+    dice, bonuses = rules.tables.hit_dice[group], _row(rules.tables.constitution, sheet.con, name, "con")
     bonus, rolled = bonuses.warrior if group == "warrior" else bonuses.others, min(sheet.level, dice.to_level)
     hp = math.floor(rolled * max(Fraction(1), Fraction(dice.die + 1, 2) + bonus)) + (sheet.level - rolled) * dice.after
     if hp > limits.HIT_POINTS:

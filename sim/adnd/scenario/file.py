@@ -8,9 +8,9 @@ from pydantic import BeforeValidator, ValidationInfo, field_validator
 
 from sim import limits
 from sim.adnd.scenario.actions import LOCATIONS
-from sim.adnd.scenario.formulas import Corner
+from sim.adnd.scenario.formulas import GROUPS, Corner
 from sim.adnd.scenario.own import OwnTactics, TrackValue, Traits
-from sim.adnd.scenario.ruleset import EXCEPTIONAL, GROUPS, Bonus, Healed, HitPercent, Rules
+from sim.adnd.scenario.ruleset import EXCEPTIONAL, HIGHEST_SCORE, Bonus, Healed, HitPercent, Rules
 from sim.dice.numbers import read_number, read_whole
 from sim.errors import ScenarioError, shown
 from sim.scenario.data import get
@@ -60,7 +60,7 @@ def _read_strength(value: object) -> Strength:
         return Strength(18, next(row for top, row in EXCEPTIONAL.items() if percentile <= top))
     if "/" in text:
         raise ScenarioError(f'{shown(value)} is not a Strength. Exceptional Strength runs from "18/01" to "18/00".')
-    score = read_whole(value, 1, 25)
+    score = read_whole(value, 1, HIGHEST_SCORE)
     return Strength(score, str(score))
 
 
@@ -80,7 +80,7 @@ def read_attacks(value: object) -> Fraction:
     return rate
 
 
-Ability = Annotated[int, whole(1, 25)]
+Ability = Annotated[int, whole(1, HIGHEST_SCORE)]
 Count = Annotated[int, whole(1, limits.ROUNDS)]
 HitPoints = Annotated[int | None, Reads(_read_hp, {"type": ["integer", "string"]})]
 Style = Annotated[str, one_of("punching", "martial arts", "sap")]

@@ -20,7 +20,10 @@ BOTH = ("me.", "foe.")
 SIDES = ("attacker.", "defender.")
 FIXED = ("max_hp", "con", "str", "dex", "ac", "level")
 """What a formula can see of any fighter, and play does not change."""
-CHANGING = ("hp", "knockdowns", "lead", "knocked_out", "unconscious")
+GROUPS = ("warrior", "priest", "rogue", "wizard")
+DERIVED = (*GROUPS, "armor", "damage_bonus", "sapping", "numbed_at")
+"""More that play does not change. A trait may hide one of these, as it may one that changes."""
+CHANGING = ("hp", "normal", "temporary", "knockdowns", "lead", "knocked_out", "unconscious")
 BARE = ("base", *FIGHT, "swing", "roll", "margin", "damage", "hp_left", "knockdowns", "amount", "level")
 
 

@@ -126,16 +126,22 @@ class Game:
         blow = limits.HIT_POINTS if self.bout else 0
         return min(min(who.hp - who.sheet.worst, who.awake_at - blow) for who in self.characters)
 
+    @cached_property
+    def own_charts(self) -> list[str | None]:
+        """None, for a fighter's style, and then the charts that moves and conditions put in its place."""
+        rules = (*self.rules.moves.values(), *self.rules.conditions.values())
+        return list(dict.fromkeys((None, *(rule.chart for rule in rules))))
+
     @property
     def charts_in_use(self) -> list[str]:
-        """The charts of the fighters' styles and of the moves."""
-        names = [*(who.sheet.style for who in self.characters), *(own.rule.chart for own in self.moves.values())]
+        """The charts of the fighters' styles, and of moves and conditions."""
+        names = [*(who.sheet.style for who in self.characters), *self.own_charts]
         return [name for name in self.rules.charts if any(own and find(own, [name]) for own in names)]
 
-    def punch(self, who: int, move: int, roll: int) -> int:
+    def punch(self, who: int, own_chart: int, roll: int) -> int:
         """The place in `punches` of a fighter's blow. A roll past either end of the chart takes the row at that end."""
         fighter = self.characters[who]
-        sheet, own = fighter.sheet, list(self.moves.values())[max(0, move - 1)].rule.chart
+        sheet, own = fighter.sheet, self.own_charts[own_chart]
         name = find(own, self.rules.charts) if own else sheet.style
         if not own and sheet.weapon and name == "sap":
             return self._place(sheet.weapon, [Punch("sap", sheet.weapon, sap=True)])

@@ -76,6 +76,7 @@ class Modifiers(Section):
     knockout: Knockout | None = key("The percentage that his blows knock out.", None)
     damage_taken: Annotated[Formula, formula(*BLOW)] | None = key("The damage of blows that land on him.", None)
     knockout_taken: Knockout | None = key("The percentage that blows knock him out.", None)
+    chart: Annotated[Name, named_in("rules", "charts", what="a chart")] | None = key("The chart of his blows.", None)
 
     @model_validator(mode="before")
     @classmethod
@@ -92,7 +93,6 @@ class Move(Modifiers):
 
     allowed: Annotated[Formula, formula(*ROUND, dice=False)] | None = key("When it is allowed.", None, alias="if")
     do: Annotated[Actions, actions("round start")] = key("Actions when it is chosen.", [])
-    chart: Annotated[Name, named_in("rules", "charts", what="a chart")] | None = key("The chart of its blows.", None)
 
 
 class Condition(Modifiers):

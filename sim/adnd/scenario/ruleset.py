@@ -1,13 +1,18 @@
 """The keys under `rules`. Their values are in the files of `rulesets`."""
 
-from typing import Annotated
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 from sim import limits
 from sim.adnd.scenario.charts import Charts
-from sim.adnd.scenario.formulas import FIGHT, SIDES, Timer, formula, percent_formula
+from sim.adnd.scenario.formulas import FIGHT, GROUPS, SIDES, Timer, formula, percent_formula
 from sim.adnd.scenario.own import Conditions, Moves, NamedTactics, Numbers, Tracks, Traits, Triggers
-from sim.dice.formulas import Formula
+from sim.dice.formulas import Formula, read_formula
 from sim.dice.notation import Dice, fixed, read_amount, read_dice
+from sim.program.arithmetic import value_of
 from sim.scenario.fields import (
     Amount,
     ClockRules,
@@ -28,9 +33,10 @@ KINDS = ("none", "medicine", "magic")
 ROUND = ("base", *FIGHT, *SIDES)
 SWING = (*ROUND, "swing", "roll", "margin")
 HIT = (*SWING, "damage", "hp_left", "knockdowns")
-SCORES = [str(score) for score in range(1, 26)]
+HIGHEST_SCORE = 30
+SCORES = [str(score) for score in range(1, HIGHEST_SCORE + 1)]
 EXCEPTIONAL = {50: "18/01-50", 75: "18/51-75", 90: "18/76-90", 99: "18/91-99", 100: "18/00"}
-GROUPS = ("warrior", "priest", "rogue", "wizard")
+STRENGTHS = [*SCORES, *EXCEPTIONAL.values()]
 
 Bonus = Annotated[int, whole(-100, 100)]
 HitPercent = Annotated[Formula, percent_formula(*HIT)]
@@ -46,6 +52,9 @@ class DamageRules(Section):
     rounding: Annotated[str, one_of("half down", "half up", "down", "up")] = key("How that share is rounded.")
     dead_at: Annotated[int, whole(-limits.HIT_POINTS, 0)] = key("Dead if hp less normal damage is this or lower.")
     awake_at: Annotated[Formula, formula("me.", dice=False)] = key("The hit points that he needs to be conscious.")
+    magic_cures: Annotated[str, one_of("normal first", "both")] = key(
+        "Whether magic shares its amount between normal and temporary damage, or takes all of it from both."
+    )
 
 
 class Rate(Section):
@@ -144,18 +153,42 @@ class StrengthBonus(Section):
     damage: Bonus = key("Added to damage.")
 
 
+_Constitution = dict[Score, ConstitutionBonus]
+_Strength = dict[Annotated[str, one_of(*STRENGTHS)], StrengthBonus]
+
+
+def _or_formula(kind: Any, *columns: str, rows: Sequence[str] = SCORES) -> BeforeValidator:
+    """A table by ability score may be one formula of `score`, which then fills every column."""
+
+    def fill(table: object) -> object:
+        if isinstance(table, dict):
+            return table
+        own = read_formula(table, ("score",), dice=False)
+        values = {row: math.floor(value_of(own, {"score": int(row.partition("/")[0])})) for row in rows}
+        return {row: dict.fromkeys(columns, value) if columns else value for row, value in values.items()}
+
+    return BeforeValidator(fill, json_schema_input_type=kind | str | int)
+
+
 class RuleTables(Section):
     """The tables by class group and by ability score."""
 
     thac0: dict[Group, Annotated[Formula, formula("level", dice=False)]] = key("A formula of level, by group.")
+    attack_bonus: dict[Group, Annotated[Formula, formula("level", dice=False)]] = key(
+        "Added to attack rolls: a formula of level, by group.", {}
+    )
     attacks: dict[Group, Annotated[Formula, formula("level", dice=False)]] = key(
         "Attacks a round: a formula of level, by group."
     )
     hit_dice: dict[Group, HitDice] = key("By group.")
-    system_shock: dict[Score, Percent] = key("By Constitution.")
-    constitution: dict[Score, ConstitutionBonus] = key("Extra hit points a level, by Constitution.")
-    strength: dict[Annotated[str, one_of(*SCORES, *EXCEPTIONAL.values())], StrengthBonus] = key("By Strength.")
-    dexterity: dict[Score, Bonus] = key("Added to Armor Class, by Dexterity.")
+    system_shock: Annotated[dict[Score, Percent], _or_formula(dict[Score, Percent])] = key("By Constitution.")
+    constitution: Annotated[_Constitution, _or_formula(_Constitution, "warrior", "others")] = key(
+        "Extra hit points a level, by Constitution."
+    )
+    strength: Annotated[_Strength, _or_formula(_Strength, "to_hit", "damage", rows=STRENGTHS)] = key("By Strength.")
+    dexterity: Annotated[dict[Score, Bonus], _or_formula(dict[Score, Bonus])] = key(
+        "Added to Armor Class, by Dexterity."
+    )
 
 
 class Rules(Section):
