@@ -51,7 +51,7 @@ def test_the_tables_of_keys_and_limits_are_those_of_the_code(page):
 
 @pytest.mark.parametrize(
     ("right", "wrong"),
-    [("`10` | 1 to 25", "`11` | 1 to 25"), ("1 to 25", "1 to 18"), ('`"held"`', '`"tied"`'), ("| 1 MB |", "| 2 MB |")],
+    [("`10` | 1 to 30", "`11` | 1 to 30"), ("1 to 30", "1 to 18"), ('`"held"`', '`"tied"`'), ("| 1 MB |", "| 2 MB |")],
 )
 def test_a_table_that_has_drifted_is_put_right(right, wrong):
     text = "".join(page.read_text(encoding="utf-8") for page in reference.PAGES if page.name.startswith("scenarios"))
