@@ -8,19 +8,24 @@ from sim.results.trace import Trace, trace
 from sim.scenario.loading import load, loads, scenarios
 from sim.scenario.scenario import Scenario
 from sim.scenario.schema import schema
+from sim.studies.among import Matchups
 from sim.studies.compare import compare
 from sim.studies.plot import plot
 from sim.studies.report import report
 from sim.studies.roster import Standings, roster
 from sim.studies.show import show, wide
+from sim.studies.solution import Solution
+from sim.studies.solve import solve
 from sim.studies.sweep import sweep
 from sim.studies.tune import tune
 from sim.studies.tune_result import Tuning
 
 __all__ = [
+    "Matchups",
     "Result",
     "Scenario",
     "ScenarioError",
+    "Solution",
     "Standings",
     "Trace",
     "Tuning",
@@ -35,6 +40,7 @@ __all__ = [
     "scenarios",
     "schema",
     "show",
+    "solve",
     "sweep",
     "to_csv",
     "trace",

@@ -11,6 +11,7 @@ from sim.errors import shown
 from sim.program.search import TooManyError, example
 from sim.program.values import LARGEST, Whole
 from sim.scenario.data import dotted
+from sim.scenario.family import TacticsNote
 
 Watched = Sequence[tuple[str, Whole, list[Whole]]]
 
@@ -98,10 +99,12 @@ def _idle_own_rules(game: Game, watched: Watched) -> Iterator[str]:
     chosen = {line.move for tactics in (*lists.values(), *game.rules.tactics.values()) for line in tactics}
     if game.rules.tactics and not any(lists.values()):
         example = f'tactics = "{next(iter(game.rules.tactics))}"'
-        yield f"No fighter has tactics, so each chooses attack in every round. Give one {example} or the like."
+        yield TacticsNote(
+            f"No fighter has tactics, so each chooses attack in every round. Give one {example} or the like."
+        )
     if unused := [own.name for name, own in game.moves.items() if name not in {*chosen, "attack"}]:
         moves = f"the move{'s' * (len(unused) > 1)} {', '.join(unused)}"
-        yield f"No tactics use {moves}. Name a move in a fighter's tactics for him to choose it."
+        yield TacticsNote(f"No tactics use {moves}. Name a move in a fighter's tactics for him to choose it.")
     for name, own in game.conditions.items():
         if not own.rule.holds and not game.does("give", what=name):
             yield f'Nothing gives the condition {own.name}. Add a while, or an action such as "give(foe, {name}, 1)".'

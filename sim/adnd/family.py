@@ -1,5 +1,7 @@
 """AD&D, as the shared code sees it."""
 
+from collections.abc import Sequence
+
 from sim.adnd.engines.exact import Odds
 from sim.adnd.engines.trial import play
 from sim.adnd.prepare import prepare
@@ -12,7 +14,7 @@ from sim.adnd.scenario.game import Game
 from sim.adnd.scenario.idle import idle_rules
 from sim.engines.assembly import assemble
 from sim.scenario.columns import Arrays
-from sim.scenario.family import Family
+from sim.scenario.family import Contest, Family, Plan
 
 
 def _kernel(game: Game, seed: int, first: int, arrays: Arrays) -> None:
@@ -21,6 +23,12 @@ def _kernel(game: Game, seed: int, first: int, arrays: Arrays) -> None:
     if "code" not in game.built:
         game.built["code"] = assemble(whole_trial(game, "sample"), columns_of(game))
     fill(game.built["code"], len(game.characters), seed, first, arrays)
+
+
+def _contest(plan: Plan, free: Sequence[int]) -> Contest:
+    from sim.adnd.engines.contest import contest  # so does SciPy
+
+    return contest(plan, free)
 
 
 FAMILY = Family(
@@ -36,5 +44,6 @@ FAMILY = Family(
     trials=100_000,
     health="Hit points",
     kernel=_kernel,
+    contest=_contest,
     idle_rules=idle_rules,
 )

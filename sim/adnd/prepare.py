@@ -51,6 +51,7 @@ def prepare(file: AdndFile) -> Plan:
         cost=cost,
         worst_cost=worst_cost,
         tables=game,
+        moves=tuple(own.name for own in game.moves.values()),
         duel=file.bout is not None,
         notes=tuple(dict.fromkeys(cautions(game, watched))),
     )

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from sim import __version__
-from sim.cli import files, report, studies
+from sim.cli import files, report, solve, studies
 from sim.cli.run import COMMANDS
 from sim.errors import ScenarioError
 from sim.scenario.files import inputs_guarded
@@ -35,7 +35,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
 )
-for _command in (*COMMANDS, *studies.COMMANDS, *report.COMMANDS, *files.COMMANDS):
+for _command in (*COMMANDS, *studies.COMMANDS, *solve.COMMANDS, *report.COMMANDS, *files.COMMANDS):
     app.command(_command.__name__.rstrip("_"), cls=_Command)(_command)
 
 

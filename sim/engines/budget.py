@@ -30,6 +30,8 @@ class Budget:
     An engine sets `cause` to what it is working on, for the refusal. `advance` is told of each share that is spent.
     """
 
+    work, instead = "exact odds", "Use sim run, which samples instead"
+
     def __init__(self, times: float = 1, advance: Callable[[float], None] | None = None) -> None:
         self.times, self.advance = times, advance
         self.total = self.left = times * allowed.get() * limits.EXACT_STEPS
@@ -40,6 +42,10 @@ class Budget:
         """Count work that is about to be done."""
         self.expect(steps)
         self.left -= steps
+        self.tell(steps)
+
+    def tell(self, steps: float) -> None:
+        """Show work as it is done, even if it was allowed for earlier."""
         if self.advance:
             self.advance(steps / self.total)
 
@@ -57,6 +63,5 @@ class Budget:
         can_grow = of == "work" or self.times < limits.EXACT_MEMORY_TIMES
         wait = f", or allow more with --budget {max(1, 10 * self.times):g} and wait" if can_grow else ""
         return BudgetError(
-            f"exact odds would be past the limit of {of}, because of {self.cause}. "
-            f"Use sim run, which samples instead{wait}."
+            f"{self.work} would be past the limit of {of}, because of {self.cause}. {self.instead}{wait}."
         )

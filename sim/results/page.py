@@ -60,7 +60,14 @@ class Grid:
         return Grid([*self.header, ""], [[*row, bar] for row, bar in zip(self.rows, drawn, strict=True)])
 
 
-Block = Heading | Grid | str
+@dataclass(frozen=True)
+class Code:
+    """Lines to paste into a scenario, which are never wrapped."""
+
+    text: str
+
+
+Block = Heading | Grid | Code | str
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,6 +87,8 @@ class Page:
                 console.print()
             if isinstance(block, Heading):
                 console.print(Text(block.text, style="bold"), soft_wrap=True)
+            elif isinstance(block, Code):
+                console.print(Text(block.text), soft_wrap=True)
             elif isinstance(block, Grid):
                 _print_grid(block.with_text_bars(), console)
             else:
@@ -94,6 +103,8 @@ class Page:
                 rows = [list(map(escape_markdown, row)) for row in (grid.header, *grid.rows)]
                 rows.insert(1, ["---"] * len(grid.header))
                 parts.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
+            elif isinstance(block, Code):
+                parts.append(textwrap.indent(block.text, "    "))
             else:
                 parts.append(escape_markdown(block) if isinstance(block, str) else f"### {escape_markdown(block.text)}")
         return "\n\n".join(parts) + "\n"
@@ -104,6 +115,8 @@ class Page:
         for block in self.blocks:
             if isinstance(block, Grid):
                 parts.append(_grid_html(block))
+            elif isinstance(block, Code):
+                parts.append(f"<pre>{html.escape(block.text)}</pre>")
             else:
                 tag, text = ("p", block) if isinstance(block, str) else ("h4", block.text)
                 parts.append(f"<{tag}>{html.escape(text)}</{tag}>")

@@ -12,6 +12,7 @@ from sim.scenario.files import rulesets
 
 # These types belong to the layers above, which import this one.
 Budget: TypeAlias = Any  # engines/budget.py
+Contest: TypeAlias = Any  # engines/contest.py
 Distribution: TypeAlias = Any  # engines/distributions.py
 Event: TypeAlias = Any  # results/trace.py
 Result: TypeAlias = Any  # results/result.py
@@ -20,6 +21,10 @@ Panel: TypeAlias = Any  # results/style.py
 
 Rows = Sequence[Sequence[float]]
 """One trial: for each fighter, the values of the columns that are not derived, in the plan's order."""
+
+
+class TacticsNote(str):
+    """A note that holds only while the fighters keep to their tactics, and so not in best play."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,8 @@ class Plan:
     """The names of the scenario's own metrics. The loader adds them."""
     notes: tuple[str, ...] = ()
     """Lines to show under any figure from this scenario."""
+    moves: tuple[str, ...] = ()
+    """What a fighter can choose among in a round."""
 
 
 class Odds(Protocol):
@@ -83,6 +90,8 @@ class Family:
     """What the game calls the points in a trace's `hp` column."""
     kernel: Callable[[Any, int, int, Arrays], None] | None = None
     """(tables, seed, first trial, columns to fill): the compiled engine, if there is one."""
+    contest: Callable[[Plan, Sequence[int]], Contest] | None = None
+    """(a duel's plan, the places of those who are solved for): the bout as a game, for best play."""
     idle_rules: Callable[[Any, Any], set[str]] = lambda data, rules: set()
     """(a scenario's tables, the rules in force): the paths under `rules` that a report can leave out."""
 

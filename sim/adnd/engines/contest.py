@@ -1,0 +1,171 @@
+"""The bout, cut at the choice of moves, for best play."""
+
+import copy
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sim.adnd.rules.bout import Bout
+from sim.adnd.rules.recovery import arrive
+from sim.adnd.rules.scene import Scene
+from sim.adnd.rules.tactics import allowed, by_tactics
+from sim.adnd.rules.trial import size_of_bout
+from sim.adnd.scenario.columns import LOSS, WIN
+from sim.adnd.scenario.game import Game
+from sim.engines.contest import Contest
+from sim.engines.distributions import Floats
+from sim.program.builder import Layout, Program
+from sim.program.statements import Block
+from sim.program.values import LARGEST, Whole, equal, no, pick
+from sim.scenario.family import Plan
+
+_LABELS = {"move": "last_move", "normal": "normal_damage", "temporary": "temporary_damage"}
+
+
+def contest(plan: Plan, free: Collection[int]) -> Contest:
+    """The bout of a plan, in which the fighters in these places may choose any move that is allowed."""
+    game, layout = _played_by(plan.tables, dict.fromkeys((0, 1), _picked)), Layout(2)
+    answer = layout.cell("answer")
+
+    def block(write: Callable[[Bout], Whole | None]) -> Block:
+        program = Program(layout, "odds")
+        if (value := write(Bout(program, game))) is not None:
+            program.store(answer, value)
+        return program.block
+
+    def offer(place: int, bout: Bout) -> Whole:
+        return (_any_allowed if place in free else by_tactics)(bout.scenes(standing=True)[place]) - 1
+
+    opening, clash, between = block(_opening), block(_clash), block(_between)
+    stopped = block(lambda bout: bout.stopped * _end(bout))
+    offers, words = [block(partial(offer, place)) for place in (0, 1)], dict(_words(game))
+    facts = [{name: block(partial(_fact, name, place)) for name in words} for place in (0, 1)]
+    fields = {layout.cell(field, who).names[0]: (field, who) for field in layout for who in (0, 1)}
+    return Contest(
+        moves=plan.moves,
+        rounds=game.rounds,
+        opening=opening,
+        clash=clash,
+        between=between,
+        stopped=stopped,
+        offers=offers,
+        facts=facts,
+        words=words,
+        answer=answer.names[0],
+        picks=[layout.cell("pick", who).names[0] for who in (0, 1)],
+        clocks=frozenset(cell for cell, (field, _) in fields.items() if field == "round"),
+        labels={cell: f"{plan.fighters[who]}.{_label(field)}" for cell, (field, who) in fields.items()},
+        playing=partial(_playing, plan, fields),
+        size=size_of_bout(game) + ("" if game.bout and game.bout.limit else " (it has no limit of rounds)"),
+    )
+
+
+def _played_by(game: Game, players: Mapping[int, Callable[[Scene], Whole]]) -> Game:
+    game = copy.copy(game)
+    game.players = dict(players.items())
+    return game
+
+
+def _picked(scene: Scene) -> Whole:
+    return scene.me.get("pick", 0, len(scene.me.game.moves) - 1) + 1
+
+
+def _any_allowed(scene: Scene) -> Whole:
+    numbers = scene.me.game.move_numbers
+    move = die = scene.me.program.die(scene.me.draw(0), len(numbers))
+    for name, number in numbers.items():
+        move = pick(equal(die, number) & no(allowed(scene, name)), numbers["attack"], move)
+    return move
+
+
+def _cut(bout: Bout) -> list[list[Callable[[], None]]]:
+    """A round's steps: before the choice, from it to the end of the attacks, and after them."""
+    order = bout.order
+    choice, rest = order.index(bout.choose), order.index(bout.fight) + 1
+    return [order[:choice], order[choice:rest], order[rest:]]
+
+
+def _opening(bout: Bout) -> Whole:
+    for me in bout.pair:
+        arrive(me)
+    bout.start()
+    return _to_the_choice(bout)
+
+
+def _clash(bout: Bout) -> None:
+    with bout.program.step():
+        bout.in_turn(*_cut(bout)[1])
+
+
+def _between(bout: Bout) -> Whole:
+    bout.in_turn(*_cut(bout)[2])
+    return _to_the_choice(bout)
+
+
+def _to_the_choice(bout: Bout) -> Whole:
+    goes_on = bout.goes_on
+    with bout.program.when(goes_on):
+        bout.in_turn(*_cut(bout)[0])
+    return (no(goes_on) | bout.stopped) * _end(bout)
+
+
+def _end(bout: Bout) -> Whole:
+    """1 more than the first fighter's half points."""
+    result, _ = bout.verdict(*bout.pair)
+    return pick(equal(result, WIN), 3, pick(equal(result, LOSS), 1, 2))
+
+
+def _words(game: Game) -> Iterator[tuple[str, str]]:
+    yield "round", "the round"
+    hidden = {name for who in game.characters for name in who.numbers}
+    for role, whose, who in (("me", "his", "he"), ("foe", "his foe's", "his foe")):
+        words = {"hp": f"{whose} hit points", "knockdowns": f"{whose} knockdowns"}
+        words |= {"lead": "his lead on the cards"} if role == "me" else {}
+        words |= {name: f"{whose} {own.name}" for name, own in game.tracks.items()}
+        words |= {name: f"whether {who} is {own.name}" for name, own in game.conditions.items()}
+        words |= {name: f"whether {whose} last move was {own.name}" for name, own in game.moves.items()}
+        yield from ((f"{role}.{name}", text) for name, text in words.items() if name not in hidden)
+
+
+def _fact(name: str, place: int, bout: Bout) -> Whole:
+    scene, (role, _, number) = bout.scenes(standing=True)[place], name.partition(".")
+    if number == "lead":  # the verdict reads only the first fighter's
+        return -bout.red.lead if place else bout.red.lead
+    return (scene.turned if role == "foe" else scene).number(number).floor if number else scene.round
+
+
+def _label(field: str) -> str:
+    kind, _, name = field.partition(" ")
+    return {"track": name, "left": f"{name}_rounds_left"}.get(kind) or _LABELS.get(field, field.replace(" ", "_"))
+
+
+def _playing(
+    plan: Plan,
+    fields: Mapping[int, tuple[str, int]],
+    cells: Sequence[int],
+    policies: Mapping[int, Callable[..., Floats]],
+) -> Plan:
+    players = {place: partial(_by_policy, [fields[cell] for cell in cells], own) for place, own in policies.items()}
+    return replace(plan, tables=_played_by(plan.tables, players))
+
+
+def _by_policy(fields: Sequence[tuple[str, int]], policy: Callable[..., Floats], scene: Scene) -> Whole:
+    """Each move in turn is passed over, with the chance that the policy takes a later one."""
+    me, program = scene.me, scene.me.program
+    cells = [program.layout.cell(*field) for field in fields]
+    # Not `program.load`, which would hand these loose bounds on to the foe's tactics.
+    state = (scene.round, *(program.apply("load", (cell.who,), -LARGEST, LARGEST, cell) for cell in cells))
+
+    def passes(place: int, *columns: Any) -> Any:
+        mix = policy(*columns)
+        later, own = mix[:, place + 1 :].sum(axis=1), mix[:, place]
+        return np.rint(later / np.maximum(later + own, 1e-300) * LARGEST).astype(np.int64)
+
+    move: Whole = 1
+    for place in range(len(me.game.moves) - 1):
+        odds = program.apply("consult", state, 0, LARGEST, partial(passes, place))
+        move += program.chance(me.draw(0, place), odds * equal(move, place + 1))
+    return move

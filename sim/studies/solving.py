@@ -1,0 +1,101 @@
+"""Best play as a source of figures, for `solve` and for the studies."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from sim.dice.formulas import spelt
+from sim.engines.budget import Budget
+from sim.engines.distributions import Distribution, weighed
+from sim.engines.progress import Bar
+from sim.errors import ScenarioError, located
+from sim.results.running import ExactOdds
+from sim.scenario.columns import Column, Metric, by_name
+from sim.scenario.family import TacticsNote
+from sim.scenario.scenario import Scenario
+
+
+class _Budget(Budget):
+    work, instead = "best play", "Shorten the bout, or use sim solve --among, which samples named tactics instead"
+
+
+def check_solvable(scenario: Scenario) -> None:
+    """Refuse a scenario in which there is no choice to make."""
+    with located(file=scenario.name):
+        if not (scenario.plan.duel and scenario.family.contest):
+            raise ScenarioError("best play is about the moves in a bout of two fighters, and this has no [bout].")
+        if len(scenario.plan.moves) < 2:
+            raise ScenarioError(
+                "there is nothing to choose, as attack is the only move. Add one, such as [rules.moves.guard] with "
+                "attacks = 0 and defence = 4, or try sim solve queensberry."
+            )
+
+
+def solved_for(scenario: Scenario, fighter: str | bool | None) -> tuple[int, ...]:
+    """The places of those who play their best: the fighter who is named, or else both."""
+    check_solvable(scenario)
+    with located("fighter"):
+        return (0, 1) if fighter is None or fighter is True else (scenario.place(str(fighter)),)
+
+
+def how_played(fighters: Sequence[str], free: Sequence[int]) -> str:
+    """Who plays his best, to show under figures."""
+    if len(free) == 2:
+        return "Both fighters play their best, whatever their tactics say."
+    return f"{fighters[free[0]]} plays his best answer to {fighters[1 - free[0]]}'s tactics."
+
+
+def idle_notes(scenario: Scenario) -> tuple[str, ...]:
+    """The scenario's notes that hold however it is played."""
+    return tuple(note for note in scenario.plan.notes if not isinstance(note, TacticsNote))
+
+
+class Solver:
+    """Gives the distribution for a fighter's place and a column, when the `free` fighters play their best."""
+
+    def __init__(self, scenario: Scenario, free: Sequence[int], times: float, progress: bool = False) -> None:
+        from sim.engines.best_play import BestPlay  # SciPy takes a while to import
+
+        assert scenario.family.contest
+        self.scenario, self.times, self.progress, budget = scenario, times, progress, _Budget(times)
+        self.bar = Bar(f"Best play: the budget used (memory is capped at {budget.memory / 2**30:g} GB)", 1, progress)
+        budget.advance = self.bar.advance
+        with located(file=scenario.name), self.bar:
+            self.play = BestPlay(scenario.family.contest(scenario.plan, free), free, budget)
+
+    def score(self, place: int) -> float:
+        """A fighter's chance to win, and half his chance of a draw or an unfinished bout."""
+        return 1 - self.play.score if place else self.play.score
+
+    @cached_property
+    def _odds(self) -> ExactOdds:
+        return ExactOdds(replace(self.scenario, plan=self.play.plan()), self.times, self.progress)
+
+    def __call__(self, place: int, column: Column) -> Distribution:
+        if column.name not in (own := _figures(self.scenario)) or column != own[column.name][0].column:
+            return self._odds(place, column)
+        _, kind, move = own[column.name]
+        with self.bar:
+            share = self.score(place) if kind == "score" else getattr(self.play, kind)[place, move]
+        return weighed([0, 1], [1 - share, share])
+
+
+def _figures(scenario: Scenario) -> dict[str, tuple[Metric, str, int]]:
+    labels = {("score", "score", 0): "Score"}
+    for place, move in enumerate(scenario.plan.moves):
+        labels[f"{spelt(move)}_share", "used", place] = f"Share of {move}"
+        labels |= {(f"{spelt(move)}_worth", "worth", place): f"Worth of {move}"} if place else {}
+    return {
+        name: (Metric(name, label, Column(name, "flag", label, listed=False)), kind, move)
+        for (name, kind, move), label in labels.items()
+    }
+
+
+def with_best_play(scenario: Scenario, fighter: str | bool) -> Scenario:
+    """The scenario with the metrics that only best play has: `score`, `MOVE_share` and `MOVE_worth`."""
+    plan, free = scenario.plan, solved_for(scenario, fighter)
+    own = by_name(*(metric for name, (metric, *_) in _figures(scenario).items() if name not in plan.metrics))
+    shares = (name for name in own if name.endswith("_share"))
+    notes = (how_played(plan.fighters, free), *idle_notes(scenario))
+    plan = replace(plan, metrics={**own, **plan.metrics}, headline=("score", *shares), notes=notes)
+    return replace(scenario, plan=plan) if own else scenario
