@@ -55,7 +55,7 @@ def _idle_ring_rules(bout: Bout, game: Game) -> Iterator[str]:
         yield "bout.periods has no effect, because bout.rounds is the limit."
     if not bout.limit and "judging" in bout.model_fields_set:
         yield "bout.judging has no effect, because the bout has no limit in rounds or periods."
-    if bout.get_up.text.strip("% ") == "0":
+    if not bout.has_count:
         if bout.knockdown_limit and not game.does("knock_down"):
             yield "bout.knockdown_limit has no effect without bout.get_up."
         elif bout.at_zero == "count":

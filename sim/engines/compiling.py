@@ -1,6 +1,6 @@
 """The kernel: one compiled function that runs any program. This is the only module that imports numba.
 
-Each instruction is carried out for hundreds of trials at once, so reading it costs next to nothing, and the processor
+Each instruction is carried out for a thousand trials or so at once, so reading it costs next to nothing, and the processor
 can use its vector units. A branch or a loop packs together the trials that enter it.
 """
 
@@ -21,7 +21,7 @@ from sim.scenario.columns import Arrays
 ADD, SUB, MUL, DIV, AND, OR, LT, LE, EQ, NE, MIN, MAX, PICK, WITHIN, ODDS = range(15)
 MIX, DRAW, DIE, CHANCE, ROLL, LOOKUP, LOAD, STORE, ADD_TO, RECORD, PULL, WHEN, REPEAT, AGAIN, END = range(15, len(OPS))
 
-_LANES = 512
+_LANES = 1536
 _MOST_CELLS = 2**20  # numbers of state at once, for all lanes together
 
 

@@ -70,7 +70,7 @@ class Program:
             if low == high:
                 return int(low)
             if any(isinstance(arg, Value) and arg is not root for arg in args) or _too_large(*args):
-                op, args, data = "lookup", (root,), tuple(map(int, entries))
+                op, args, data = _by_table(root, list(map(int, entries)))
         self._count += 1
         if self._count > limits.OPERATIONS * (1 if self.checks else 10):
             raise ScenarioError(f"the rules together are past the limit of {limits.OPERATIONS:,} operations.")
@@ -241,6 +241,16 @@ class Program:
         Exact odds answer only "now" or "the next time that it could be", so that states do not multiply beforehand.
         """
         return self.apply("soon", (draw, now), dice.totals[0], dice.totals[-1], (dice,))
+
+
+def _by_table(root: Value, entries: list[int]) -> tuple[str, tuple[Whole, ...], Any]:
+    """The operation that gives these entries for what the root can be. A comparison is quicker than a look-up."""
+    zeros, ones = [0] * entries.count(0), [1] * entries.count(1)
+    if entries == zeros + ones:
+        return "le", (root.low + len(zeros), root), None
+    if entries == ones + zeros:
+        return "lt", (root, root.low + len(ones)), None
+    return "lookup", (root,), tuple(entries)
 
 
 def _too_large(*values: Whole) -> bool:

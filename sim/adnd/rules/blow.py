@@ -157,7 +157,7 @@ def _fall(me: Boxer, foe: Boxer, scene: Scene, hit: Whole, damage: Whole, book: 
     out = check("knockout roll", Die.KNOCKOUT_ROLL, key, scene.turned.chained("knockout_taken", percent), hit)
     key, scene = "rules.knockout.resist", scene.seeing(base=0)
     out &= no(check("resists", Die.RESIST, key, scene.value(key, rules.resist), out))
-    dropped = hp < damage + foe.awake_at
+    dropped = hp - damage < foe.awake_at
     counted = 1 if bout.at_zero == "count" else no(dropped)
     with program.assuming(counted):
         percent = scene.value("bout.get_up", bout.get_up)

@@ -186,7 +186,7 @@ class Fight(ABC):
     def fell(self, me: Boxer, fall: Whole) -> None:
         """The fall that a blow brings him."""
         me.suffer(fall)
-        self.knocked_down(me, got_up(fall))
+        self.knocked_down(me, got_up(fall) if self.rules.has_count else 0)
 
     def knocked_down(self, me: Boxer, got_up: Whole) -> None:
         """Count a knockdown."""

@@ -176,6 +176,11 @@ class Bout(Section):
         return periods
 
     @property
+    def has_count(self) -> bool:
+        """Whether anyone may get up from a blow that fells him."""
+        return self.get_up.text.strip("% ") != "0"
+
+    @property
     def limit(self) -> int | None:
         """The last round, or None for a bout to a finish."""
         return self.rounds or (self.periods * self.period_length if self.periods else None)
