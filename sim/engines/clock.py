@@ -4,7 +4,7 @@ from collections.abc import Generator
 from typing import Any
 
 import simpy
-from simpy.events import NORMAL, EventPriority
+from simpy.events import NORMAL
 
 Process = Generator[simpy.Event, Any, None]
 
@@ -17,4 +17,4 @@ class Wait(simpy.Event):
 
     def __init__(self, env: simpy.Environment, rounds: int, step: int) -> None:
         self.env, self.callbacks, self._ok, self._value = env, [], True, None
-        env.schedule(self, EventPriority(NORMAL + 1 + step), rounds)
+        env.schedule(self, NORMAL + 1 + step, rounds)  # type: ignore[arg-type]  # any int is a priority

@@ -1,7 +1,7 @@
 """The kernel: one compiled function that runs any program. This is the only module that imports numba.
 
-Each instruction is carried out for a thousand trials or so at once, so reading it costs next to nothing, and the processor
-can use its vector units. A branch or a loop packs together the trials that enter it.
+Each instruction is carried out for a thousand trials or so at once, so reading it costs next to nothing, and the
+processor can use its vector units. A branch or a loop packs together the trials that enter it.
 """
 
 import math

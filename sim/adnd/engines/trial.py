@@ -35,7 +35,9 @@ class Steps:
     def __init__(self, game: Game, purpose: Purpose) -> None:
         self.game, self.purpose, self.layout = game, purpose, Layout(len(game.characters))
         self.rhythms, self.happenings = recovery.rhythms(game), recovery.round_of_recovery(game)
-        self.columns = [column for column in columns_of(game).values() if not column.derived]
+        columns = [column for column in columns_of(game).values() if not column.derived]
+        self.cells = [self.layout[f"={column.name}"] for column in columns]
+        self.times = [place for place, column in enumerate(columns) if column.kind == "time"]
         self.made: dict[object, Function] = {}
 
     def make(self, key: object, write: Callable[[Program], Whole | None]) -> Function:
@@ -62,12 +64,9 @@ class Trial:
 
     def row(self, who: int) -> list[float]:
         """A fighter's columns."""
-        row: list[float] = []
-        for column in self.steps.columns:
-            value = self.state[self.steps.layout[f"={column.name}"] + who]
-            row.append(
-                value if column.kind != "time" else math.nan if value < 0 else math.inf if value >= NEVER else value
-            )
+        row: list[float] = [self.state[cell + who] for cell in self.steps.cells]
+        for place in self.steps.times:
+            row[place] = math.nan if row[place] < 0 else math.inf if row[place] >= NEVER else row[place]
         return row
 
 
@@ -91,7 +90,8 @@ class Recovering:
     def __init__(self, trial: Trial, who: int) -> None:
         self.trial, self.env, self.who, self.start = trial, trial.env, who, int(trial.env.now)
         self.running: dict[str, simpy.Process] = {}
-        self.watched = False
+        self.state, self.layout, self.made, self.watched = trial.state, trial.steps.layout, trial.steps.made, False
+        self.now = self.layout["now"] + who
         self.do("start", recovery.start_recovery)
         for place, happening in enumerate(trial.steps.happenings, HAPPENINGS):
             if happening.kind != "timer":
@@ -104,7 +104,7 @@ class Recovering:
         self.follow_changes()
 
     def __getitem__(self, field: str) -> int:
-        return self.trial.state[self.trial.steps.layout[field] + self.who]
+        return self.state[self.layout[field] + self.who]
 
     @property
     def round(self) -> int:
@@ -113,16 +113,15 @@ class Recovering:
 
     def do(self, name: object, step: Callable[[Fighter], Whole | None]) -> None:
         """Run a step on him. If he has come further, have it noted at the end of the round."""
-        trial, steps = self.trial, self.trial.steps
-
-        def write(program: Program) -> Whole:
-            step(me := Fighter(program, trial.game, self.who))
-            return recovery.stage(me) > me.stage
-
-        trial.state[steps.layout["now"] + self.who] = self.round
-        if trial.run((name, self.who), write) and not self.watched:
+        self.state[self.now] = self.env.now - self.start  # type: ignore[assignment]  # the clock counts whole rounds
+        run = self.made.get((name, self.who)) or self.trial.steps.make((name, self.who), partial(self._write, step))
+        if run(self.state, self.trial.tell) and not self.watched:
             self.watched = True
             Wait(self.env, 0, WHO_IS_AWAKE).callbacks.append(self._note_milestones)
+
+    def _write(self, step: Callable[[Fighter], Whole | None], program: Program) -> Whole:
+        step(me := Fighter(program, self.trial.game, self.who))
+        return recovery.stage(me) > me.stage
 
     def _note_milestones(self, _: simpy.Event) -> None:
         self.watched = False
@@ -147,7 +146,8 @@ class Recovering:
 
     def close(self) -> None:
         """What he has not reached by now, he never does."""
-        self.do("never", lambda me: _reach_all(me, recovery.HEALED, NEVER))
+        if self["stage"] < recovery.HEALED:
+            self.do("never", lambda me: _reach_all(me, recovery.HEALED, NEVER))
         self.do("close", recovery.close_recovery)
 
 
@@ -167,11 +167,14 @@ def _mend(me: Fighter) -> None:
 
 
 def _in_rhythm(him: Recovering, damage: str, every: int, order: int, step: Callable[[Fighter], None]) -> Process:
-    while him[damage]:
-        yield Wait(him.env, every - him.round % every, order)
-        if him["dead"]:
+    state, left, dead = him.state, him.layout[damage] + him.who, him.layout["dead"] + him.who
+    rounds = every - him.round % every
+    while state[left]:
+        yield Wait(him.env, rounds, order)
+        if state[dead]:
             return
         him.do(damage, step)
+        rounds = every
 
 
 def shake_off_damage(him: Recovering) -> Process:
