@@ -10,7 +10,7 @@ from sim.scenario.scenario import Scenario
 from sim.scenario.schema import schema
 from sim.studies.among import Matchups
 from sim.studies.compare import compare
-from sim.studies.plot import plot
+from sim.studies.plot import plot, save_plot
 from sim.studies.report import report
 from sim.studies.roster import Standings, roster
 from sim.studies.show import show, wide
@@ -37,6 +37,7 @@ __all__ = [
     "report",
     "roster",
     "run",
+    "save_plot",
     "scenarios",
     "schema",
     "show",

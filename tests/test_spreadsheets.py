@@ -148,3 +148,8 @@ def test_columns_of_the_users_own_are_left_out_with_a_note():
 def test_a_near_miss_is_not_taken_for_one(heading, key):
     with pytest.raises(sim.ScenarioError, match=f'Did you mean "{key}"'):
         played(saved(f"name,hp,{heading}\nA,9,9\nB,9,9\n"))
+
+
+def test_a_martial_artist_is_not_taken_for_a_missing_header(command):
+    Path("club.csv").write_text("hp,str,con,style\n38,17,15,\n26,12,12,martial arts\n")
+    assert "no header row was found" in command("roster title-fight club.csv", status=2).err

@@ -10,7 +10,9 @@ from typer.core import TyperCommand
 
 from sim import __version__
 from sim.cli import files, report, solve, studies
+from sim.cli.output import with_print_options
 from sim.cli.run import COMMANDS
+from sim.cli.wake import wake
 from sim.errors import ScenarioError
 from sim.scenario.files import inputs_guarded
 
@@ -35,8 +37,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
 )
-for _command in (*COMMANDS, *studies.COMMANDS, *solve.COMMANDS, *report.COMMANDS, *files.COMMANDS):
-    app.command(_command.__name__.rstrip("_"), cls=_Command)(_command)
+for _command in (*COMMANDS, wake, *studies.COMMANDS, *solve.COMMANDS, *report.COMMANDS, *files.COMMANDS):
+    app.command(_command.__name__.rstrip("_"), cls=_Command)(with_print_options(_command))
 
 
 @app.callback(invoke_without_command=True)

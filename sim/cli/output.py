@@ -1,24 +1,60 @@
 """What a command prints, and the files that it saves."""
 
-import io
+import inspect
 import sys
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
+from typing import Annotated, Any
 
 import pandas as pd
 from rich.console import Console
+from typer import Option
 
 from sim import __version__, limits
 from sim.cli.options import Format
 from sim.errors import Fault, Faults, ScenarioError
 from sim.results.export import check_output, save_table, to_csv, to_json, whole_file
+from sim.results.look import Look
 from sim.results.page import Page
-from sim.results.style import picture
+from sim.results.style import PICTURES, save_picture
 
 TABLES = (".csv", ".xlsx", ".parquet")
 PAGES = (*TABLES, ".json", ".md")
-_PICTURES = (".png", ".svg", ".pdf")
+_look: ContextVar[Look] = ContextVar("look")
+
+
+def _read_look(
+    *,
+    width: Annotated[str | None, Option(metavar="SIZE", help="The picture's width in print: 85mm, or 3.3in.")] = None,
+    black_and_white: Annotated[bool, Option("--black-and-white", help="Draw the picture with no colour.")] = False,
+    no_title: Annotated[bool, Option("--no-title", help="Leave the picture's title and notes off.")] = False,
+    panel: Annotated[int | None, Option(metavar="N", help="Draw only this panel, counted from 1.")] = None,
+) -> Look:
+    return Look.chosen(width, black_and_white, not no_title, panel)
+
+
+def with_print_options(command: Callable[..., None]) -> Callable[..., None]:
+    """A command that has --plot, with the options for print as well. `Saving` follows them."""
+    own, added = inspect.signature(command), inspect.signature(_read_look).parameters
+    if "plot" not in own.parameters:
+        return command
+
+    def whole(**options: Any) -> None:
+        look = _read_look(**{name: options.pop(name) for name in added})
+        if look != Look() and not options["plot"]:
+            raise ScenarioError(
+                "--width, --black-and-white, --no-title and --panel are for a picture. Add --plot FILE."
+            )
+        _look.set(look)
+        command(**options)
+
+    wrapped: Any = wraps(command)(whole)
+    wrapped.__signature__ = own.replace(parameters=[*own.parameters.values(), *added.values()])
+    wrapped.__annotations__ = command.__annotations__ | _read_look.__annotations__
+    return whole
 
 
 class _Console(Console):
@@ -63,7 +99,7 @@ class Saving:
     rules: Path | None = None
 
     def __post_init__(self) -> None:
-        for path, endings in ((self.out, self.endings), (self.plot, _PICTURES), (self.rules, (".toml",))):
+        for path, endings in ((self.out, self.endings), (self.plot, PICTURES), (self.rules, (".toml",))):
             if path:
                 check_output(path, endings)
 
@@ -92,9 +128,7 @@ class Saving:
                 path.write_text(answer.text(Format.json if path.suffix == ".json" else Format.markdown), "utf-8")
 
         def save_plot(path: Path) -> None:
-            drawn = io.BytesIO()  # matplotlib's PDF writer does not survive a full disk
-            picture(draw, drawn, path.suffix[1:])
-            path.write_bytes(drawn.getvalue())
+            save_picture(draw, path, _look.get())
 
         def save_rules(path: Path) -> None:
             path.write_text(rules(), "utf-8")

@@ -47,12 +47,12 @@ def run(
     \b
     Example: sim run rematch --set fighters.Cassius.con=9 --plot wake.png
     """
-    loaded, saving = _asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot, TABLES)
+    loaded, saving = asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot, TABLES)
     if precision is None:
         saving.check_rows((trials or loaded.family.trials) * len(loaded.fighters))
     keep = bool(out) and precision is None
     result = sim.run(loaded, trials, seed, engine=engine, workers=workers, precision=precision, keep=keep)
-    saving.deliver(_answer(result, d100), format, result.plot, lambda: result.trials)
+    saving.deliver(odds_answer(result, d100), format, result.plot, lambda: result.trials)
 
 
 def odds(
@@ -74,14 +74,14 @@ def odds(
     \b
     Example: sim odds rematch --variant priest --d100 wake
     """
-    loaded, saving = _asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot)
+    loaded, saving = asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot)
     if trials or seed:  # left over from the same question put to sim run
         print("Exact odds have no use for --trials or --seed.", file=sys.stderr)
     result = sim.odds(loaded, budget=budget)
-    saving.deliver(_answer(result, d100), format, result.plot)
+    saving.deliver(odds_answer(result, d100), format, result.plot)
 
 
-def _asked(scenario: "sim.Scenario", metrics: list[str] | None, d100: str | None) -> "sim.Scenario":
+def asked(scenario: "sim.Scenario", metrics: list[str] | None, d100: str | None) -> "sim.Scenario":
     """The scenario with the command line's questions among its own."""
     with located("--d100"):
         if is_fight(scenario, d100):
@@ -96,7 +96,8 @@ def _asked(scenario: "sim.Scenario", metrics: list[str] | None, d100: str | None
     return replace(scenario, plan=replace(plan, metrics={**plan.metrics, **added}, own=own))
 
 
-def _answer(result: "sim.Result", d100: str | None) -> Answer:
+def odds_answer(result: "sim.Result", d100: str | None) -> Answer:
+    """A result's page, or one of its d100 tables."""
     about = {"seed": result.seed, "trials": result.trial_count, "notes": list(result.notes)}
     if d100 is None:
         return Answer(result.page(), result.summary(), about, "summary")
@@ -131,8 +132,13 @@ def trace(
     """
     loaded, saving = o.opened(scenario, sets, unsets, variant), Saving(out, plot)
     story = sim.trace(loaded, seed, trial, find=find, fighter=fighter)
-    about = {"seed": story.seed, "trial": story.trial, "notes": list(loaded.plan.notes)}
-    saving.deliver(Answer(story.page(), story.events, about, "events"), format, story.plot)
+    saving.deliver(told(story), format, story.plot)
+
+
+def told(story: "sim.Trace") -> Answer:
+    """A trace as an answer."""
+    about = {"seed": story.seed, "trial": story.trial, "notes": list(story.scenario.plan.notes)}
+    return Answer(story.page(), story.events, about, "events")
 
 
 COMMANDS = (run, odds, trace)

@@ -7,7 +7,18 @@ import numpy as np
 
 from sim.dice.durations import DAY, Clock
 from sim.engines.distributions import Distribution
-from sim.results.style import MOST_LINES, PALETTE, Panel, label, legend, pen, percent_axis, time_axis
+from sim.results.style import (
+    MARKERS,
+    MOST_LINES,
+    PALETTE,
+    Panel,
+    is_for_print,
+    label,
+    legend,
+    pen,
+    percent_axis,
+    time_axis,
+)
 from sim.results.wording import percent
 
 if TYPE_CHECKING:
@@ -60,7 +71,7 @@ def stems(spreads: Mapping[str, Distribution], title: str, x: str, clock: Clock 
         from matplotlib.transforms import offset_copy
 
         label(ax, heading, x, "Chance")
-        handles = []
+        handles, names = [], [_named(name, spread) for name, (_, spread) in drawn.items()]
         for order, (place, spread) in enumerate(drawn.values()):
             finite, colour = np.isfinite(spread.values), pen(place)["color"]
             values, shares = spread.values[finite], spread.weights[finite]
@@ -68,9 +79,16 @@ def stems(spreads: Mapping[str, Distribution], title: str, x: str, clock: Clock 
             beside = offset_copy(ax.transData, ax.get_figure(root=True), x=nudge, units="points")
             ax.update_datalim(np.column_stack([values, shares]))
             ax.vlines(values, 0, shares, color=colour, linewidth=1.6, transform=beside)
-            handles += ax.plot(values, shares, "osD^"[place % 4], color=colour, markersize=4, transform=beside)
-            if clock and len(drawn) <= 2:
-                _mark_humps(ax, Distribution(values, shares), clock, order, colour)
+            handles += ax.plot(
+                values, shares, MARKERS[place % len(MARKERS)], color=colour, markersize=4, transform=beside
+            )
+            humps = _humps(Distribution(values, shares), clock) if clock and len(drawn) <= 2 else []
+            if humps and is_for_print(ax):  # where there may be no room, and no colour to say whose they are
+                names[order] += ": " + ", ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in humps)
+                continue
+            for (across, side), text in zip(((0.02, "left"), (0.98, "right")), humps, strict=False):
+                down = 0.98 - 0.06 * order
+                ax.text(across, down, text, ha=side, va="top", color=colour, fontsize=9.5, transform=ax.transAxes)
         tallest = max(float(spread.weights[np.isfinite(spread.values)].max(initial=0)) for _, spread in drawn.values())
         ax.set_ylim(0, min(1.12, (tallest or 1) * 1.3))
         percent_axis(ax.yaxis)
@@ -80,22 +98,20 @@ def stems(spreads: Mapping[str, Distribution], title: str, x: str, clock: Clock 
         else:
             ax.set_xlim(low - 1, high + 1)
             ax.locator_params(axis="x", integer=True)
-        return legend(ax, handles, [_named(name, spread) for name, (_, spread) in drawn.items()])
+        return legend(ax, handles, names)
 
     return panel
 
 
-def _mark_humps(ax: "Axes", spread: Distribution, clock: Clock, line: int, colour: str) -> None:
+def _humps(spread: Distribution, clock: Clock) -> list[str]:
     gaps = np.flatnonzero(spread.values[1:] > 2.5 * np.maximum(spread.values[:-1], 15)) + 1
     if len(gaps) != 1:
-        return
+        return []
     early, late = float(spread.weights[: gaps[0]].sum()), float(spread.weights[gaps[0] :].sum())
-    sides = (
-        (0.02, "left", f"{percent(early)} by {clock.say(spread.values[gaps[0] - 1])}"),
-        (0.98, "right", f"{percent(late)} from {clock.say(spread.values[gaps[0]])} on"),
-    )
-    for x, side, text in sides:
-        ax.text(x, 0.98 - 0.06 * line, text, ha=side, va="top", color=colour, fontsize=9.5, transform=ax.transAxes)
+    return [
+        f"{percent(early)} by {clock.say(spread.values[gaps[0] - 1])}",
+        f"{percent(late)} from {clock.say(spread.values[gaps[0]])} on",
+    ]
 
 
 def curves(spreads: Mapping[str, Distribution], title: str, x: str, clock: Clock) -> Panel:

@@ -1,14 +1,18 @@
 """One look for every picture. matplotlib is slow to import, so that waits until something is drawn."""
 
+import io
 import math
 import textwrap
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sim.dice.durations import DAY, Clock
+from sim.errors import ScenarioError
 from sim.results.fonts import fonts_for
+from sim.results.look import TEXT_SCALE, Look, shrink, take_colour_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,17 +20,21 @@ if TYPE_CHECKING:
 
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
+MARKERS = "osD^vP*"
+_DASHES = ("-", "--", "-.", ":", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)), (0, (1, 4)), (0, (8, 2, 2, 2)))
 GREY = "#8c8c8c"
 HEAT = "cividis"
 MOST_LINES = 14
 _MOST_NOTES = 5
+PICTURES = (".png", ".svg", ".pdf")
+_PANEL_INCHES, _TWO_ACROSS = 6.0, 6.0
 
 Panel = Callable[["Axes"], None]
 
 
 def pen(place: int) -> dict[str, Any]:
     """The colour of a line, and dashes to tell it from another that it covers."""
-    return {"color": PALETTE[place % len(PALETTE)], "linestyle": ("-", "--", "-.", ":")[place % 4], "linewidth": 2}
+    return {"color": PALETTE[place % len(PALETTE)], "linestyle": _DASHES[place % len(_DASHES)], "linewidth": 2}
 
 
 def draw(
@@ -35,13 +43,23 @@ def draw(
     """Draw the first panel on `ax`, or all of them on a figure (pyplot's, if none is given), and give the first."""
     from matplotlib.text import Text
 
-    axes = [ax] if ax else _new_axes(len(panels), title, notes, figure)
+    look = _look(figure)
+    if look.panel and look.panel > len(panels):
+        raise ScenarioError(f"there is no panel {look.panel}, as this picture has {len(panels)}.")
+    panels = panels[look.panel - 1 : look.panel] if look.panel else panels
+    axes = [ax] if ax else _new_axes(len(panels), *((title, notes) if look.titled else ("", ())), figure)
     for panel, own in zip(panels, axes, strict=False):
         own.spines[["top", "right"]].set_visible(False)
         own.grid(color="#e6e6e6", linewidth=0.8)
         own.set_axisbelow(True)
         panel(own)
         own.get_xticklabels(), own.get_yticklabels()  # which writes them
+    if len(axes) == 1 and not look.titled:  # several panels keep their headings, which tell them apart
+        axes[0].set_title("", loc="left")
+    if figure and look.inches:
+        shrink(figure)
+    if figure and look.black_and_white:
+        take_colour_out(figure, PALETTE)
     texts = (ax or axes[0].figure).findobj(Text)
     fonts = fonts_for("".join(text.get_text() for text in texts))
     for text in texts:
@@ -51,16 +69,42 @@ def draw(
     return axes[0]
 
 
-def picture(plot: Callable[..., object], file: Any, kind: str, titled: bool = True) -> None:
+def picture(plot: Callable[..., object], file: Any, kind: str, titled: bool = True, look: Look | None = None) -> None:
     """Save what `plot(figure=...)` draws. This keeps clear of pyplot, so it needs no screen and is safe on threads."""
     from matplotlib.figure import Figure
 
-    figure = Figure()
+    figure, look = Figure(), look or Look()
+    vars(figure)["look"] = look
     plot(figure=figure)
     if not titled:  # it is on a page, which has the title and the notes
         figure.suptitle("")
         figure.supxlabel("")
-    figure.savefig(file, format=kind, dpi=130)
+    figure.savefig(file, format=kind, dpi=600 if look.inches and look.inches < 12 else 130)
+
+
+def save_picture(plot: Callable[..., object], path: Path, look: Look) -> None:
+    """As `picture`, to a file. In SVG and PDF the words stay text, which a layout program can search and restyle."""
+    import matplotlib
+
+    drawn = io.BytesIO()  # matplotlib's PDF writer does not survive a full disk
+    with matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42, "hatch.linewidth": 0.5}):
+        picture(plot, drawn, path.suffix[1:].lower(), look=look)
+    path.write_bytes(drawn.getvalue())
+
+
+def _look(figure: object) -> Look:
+    return getattr(figure, "look", None) or Look()
+
+
+def is_for_print(ax: "Axes") -> bool:
+    """Whether the panel is to have a set width, or no colour."""
+    return bool(_look(ax.figure).inches or _look(ax.figure).black_and_white)
+
+
+def room(ax: "Axes") -> float:
+    """How many words fit across a panel, as a share of those that do on a screen."""
+    inches, place = _look(ax.figure).inches, ax.get_subplotspec()
+    return min(1.0, inches / place.get_gridspec().ncols / TEXT_SCALE / _PANEL_INCHES) if inches and place else 1.0
 
 
 def _new_axes(count: int, title: str, notes: Sequence[str], figure: "Figure | None") -> list["Axes"]:
@@ -68,21 +112,24 @@ def _new_axes(count: int, title: str, notes: Sequence[str], figure: "Figure | No
         import matplotlib.pyplot as plt
 
         figure = plt.figure()
-    columns = min(count, 2)
-    rows = math.ceil(count / columns)
+    inches = _look(figure).inches
+    columns = 1 if inches and inches < _TWO_ACROSS else min(count, 2)
+    rows, width = math.ceil(count / columns), inches or (8 if columns == 1 else 12)
+    letters, tall = (width / TEXT_SCALE, max(3.0, 0.62 * width / columns)) if inches else (width, 4.2)
     # A picture gets passed on without its page, so it says itself what it rests on.
-    lines = [line for note in notes[:_MOST_NOTES] for line in textwrap.wrap(note, 115 if columns == 1 else 170)]
+    lines = [line for note in notes[:_MOST_NOTES] for line in textwrap.wrap(note, int(13.5 * letters))]
     if lines:
         figure.supxlabel("\n".join(lines), fontsize=8.5, color="#555555")
-    figure.set_size_inches(8 if columns == 1 else 12, 0.5 + 4.2 * rows + 0.15 * len(lines))
+    figure.set_size_inches(width, 0.5 * bool(title) + tall * rows + 0.15 * len(lines))
     figure.set_layout_engine("constrained")
-    figure.suptitle(textwrap.fill(title, 70 if columns == 1 else 110), fontweight="bold")
+    if title:
+        figure.suptitle(textwrap.fill(title, int(9 * letters)), fontweight="bold")
     return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
 def label(ax: "Axes", title: str, x: str = "", y: str = "") -> None:
     """A panel's title and the names of its axes."""
-    ax.set_title(textwrap.fill(title, 62), loc="left", fontsize=11)
+    ax.set_title(textwrap.fill(title, 62 if room(ax) == 1 else int(52 * room(ax))), loc="left", fontsize=11)
     ax.set(xlabel=x, ylabel=y)
 
 
@@ -91,11 +138,14 @@ def legend(ax: "Axes", handles: Sequence[Any], names: Sequence[str], title: str 
     from matplotlib.transforms import offset_copy
 
     names = [textwrap.shorten(name, 60, placeholder="…") if len(name) > 60 and " " in name else name for name in names]
-    columns = max(1, min(len(names), 72 // (max(map(len, names), default=0) + 6)))
+    names = [textwrap.fill(name, int(60 * room(ax) ** 1.2)) for name in names]
+    columns = max(1, min(len(names), int(72 * room(ax) ** 1.5) // (max(map(len, names), default=0) + 6)))
     slanted = max((len(tick.get_text()) for tick in ax.get_xticklabels() if tick.get_rotation()), default=0)
-    points = (46 if ax.get_xlabel() else 20) + 3.2 * slanted
+    points = ((46 if ax.get_xlabel() else 20) + 3.2 * slanted) * (0.7 if _look(ax.figure).inches else 1)
     below = offset_copy(ax.transAxes, ax.get_figure(root=True), y=-points, units="points")
     place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+    if is_for_print(ax):  # long enough to show the dashes
+        place |= {"handlelength": 3, "columnspacing": 1.2, "fontsize": 7 if _look(ax.figure).inches else None}
     ax.legend(handles, names, title=title, frameon=False, ncols=columns, borderaxespad=0, **place)
 
 
@@ -111,14 +161,14 @@ def time_axis(ax: "Axes", which: str, clock: Clock, earliest: float, latest: flo
     forward = (lambda x: np.arcsinh(np.asarray(x) / unit)) if wide else np.asarray
     back = (lambda x: np.sinh(x) * unit) if wide else np.asarray
     low, high = float(forward(earliest)), float(forward(max(latest, earliest + 1)))
-    room = (high - low) * 0.05
+    margin = (high - low) * 0.05
     if wide:
         getattr(ax, f"set_{which}scale")("function", functions=(forward, back))
-    getattr(ax, f"set_{which}lim")(float(back(low - room)), float(back(high + room)))
+    getattr(ax, f"set_{which}lim")(float(back(low - margin)), float(back(high + margin)))
     ticks: list[int] = []
     for mark in clock.landmarks(latest) if wide else _even_marks(clock, earliest, latest):
         at = float(forward(mark))
-        if low - room <= at <= high + room and (not ticks or at - forward(ticks[-1]) > (high - low) / 8):
+        if low - margin <= at <= high + margin and (not ticks or at - forward(ticks[-1]) > (high - low) / 8 / room(ax)):
             ticks.append(mark)
     names = [clock.say(tick) if tick else "0" for tick in ticks]
     axis.set_ticks(ticks, [textwrap.fill(name, 7 if which == "x" else 20) for name in names], fontsize=9.5)

@@ -89,7 +89,8 @@ def _likeliest_header(text: str, separator: str, required: Collection[str]) -> t
     """The first row that lacks the fewest columns: how many, its line, the separator, and which."""
     best = len(required), 0, separator, list(required)
     for line, cells in _rows(text, separator, strict=False):
-        there = {fold(_heading(cell)) for cell in cells}
+        # A row of a roster can have "martial arts" too, which is a chart's heading for its names.
+        there = {fold(cell if _has_number(cells) else _heading(cell)) for cell in cells}
         lacking = [name for name in required if name not in there]
         best = min(best, (len(lacking), line, separator, lacking))
         if not lacking:

@@ -1,17 +1,37 @@
 """Pictures of a sweep and of a comparison."""
 
+import os
 import textwrap
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from sim.engines.distributions import Floats
 from sim.errors import ScenarioError
+from sim.results.export import check_output, whole_file
+from sim.results.look import Look
 from sim.results.panels import curves
-from sim.results.style import GREY, HEAT, MOST_LINES, PALETTE, Panel, draw, label, legend, pen, percent_axis, time_axis
+from sim.results.style import (
+    GREY,
+    HEAT,
+    MARKERS,
+    MOST_LINES,
+    PALETTE,
+    PICTURES,
+    Panel,
+    draw,
+    label,
+    legend,
+    pen,
+    percent_axis,
+    room,
+    save_picture,
+    time_axis,
+)
 from sim.results.wording import say_difference
 from sim.studies.grid import short_names
 from sim.studies.info import BASELINE, StudyInfo
@@ -40,6 +60,25 @@ def plot(table: pd.DataFrame, *, ax: "Axes | None" = None, figure: "Figure | Non
     panels = _compared(rows, about) if about.study == "compare" else _swept(rows, about)
     more = f" (the first {_MOST_PANELS} of {len(panels)} panels)" * (len(panels) > _MOST_PANELS)
     return draw(panels[:_MOST_PANELS], about.title + more, about.footnotes, ax, figure)
+
+
+def save_plot(
+    answer: Any,
+    file: str | os.PathLike[str],
+    *,
+    width: str | None = None,
+    black_and_white: bool = False,
+    title: bool = True,
+    panel: int | None = None,
+) -> None:
+    """Save the picture of a result, a trace or any study, as .png, .svg or .pdf.
+
+    For print, give a `width` such as "85mm" or "3.3in". `panel` picks one panel, counted from 1.
+    """
+    path, look = Path(file), Look.chosen(width, black_and_white, title, panel)
+    check_output(path, PICTURES)
+    with whole_file(path) as scratch:
+        save_picture(partial(plot, answer) if isinstance(answer, pd.DataFrame) else answer.plot, scratch, look)
 
 
 def moving_paths(rows: pd.DataFrame, paths: list[str]) -> list[str]:
@@ -95,9 +134,9 @@ def lines(rows: pd.DataFrame, path: str, about: StudyInfo, ax: "Axes") -> None:
 
 
 def _ticks(ax: "Axes", which: str, names: Sequence[str]) -> None:
-    places = range(0, len(names), -(-len(names) // _MOST_TICKS))
+    places = range(0, len(names), -(-len(names) // int(_MOST_TICKS * room(ax) ** 0.5)))
     texts = [names[place] if len(names[place]) <= 30 else names[place][:29] + "…" for place in places]
-    slanted = which == "x" and (max(map(len, texts)) + 1) * len(texts) > 60
+    slanted = which == "x" and (max(map(len, texts)) + 1) * len(texts) > 60 * room(ax)
     turn = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     getattr(ax, f"set_{which}ticks")(places, texts, **turn)
 
@@ -120,7 +159,8 @@ def heat(ax: "Axes", matrix: pd.DataFrame, unit: str, about: StudyInfo) -> None:
     ax.grid(False)
     _ticks(ax, "x", list(map(str, matrix.columns)))
     _ticks(ax, "y", list(map(str, matrix.index)))
-    if values.shape[0] <= _MOST_TICKS and values.shape[1] <= (_MOST_WRITTEN if unit == "chance" else _MOST_WRITTEN / 2):
+    across = _MOST_WRITTEN * room(ax) / (1 if unit == "chance" else 2)
+    if values.shape[0] <= _MOST_TICKS and values.shape[1] <= across:
         dark = np.ma.filled(np.ma.asarray(image.norm(finite)) < 0.55, False)
         for (row, column), value in np.ndenumerate(values):
             colour = "white" if dark[row, column] else "black"
@@ -161,17 +201,17 @@ def _differences(rows: pd.DataFrame, unit: str, variants: list[str], about: Stud
         own, colour = rows[rows["variant"] == variant], pen(variants.index(variant))["color"]
         heights = own["heading"].map(headings.index) + (order - (len(drawn) - 1) / 2) * min(0.3, 0.8 / len(drawn))
         ax.hlines(heights, own["difference_low"], own["difference_high"], color=colour, linewidth=2)
-        handles += ax.plot(own["difference"], heights, "osD^"[order % 4], color=colour, markersize=5)
+        handles += ax.plot(own["difference"], heights, MARKERS[order % len(MARKERS)], color=colour, markersize=5)
         for height, (difference, high) in zip(heights, own[["difference", "difference_high"]].to_numpy(), strict=True):
             spot = (next((end for end in (high, difference) if np.isfinite(end)), 0), height)
             said = say_difference(difference, unit, about.clock)
             if len(rows) <= _MOST_TICKS or np.isinf(difference):
                 ax.annotate(said, spot, (6, 0), textcoords="offset points", va="center", color=colour, fontsize=9)
-    ax.set_yticks(range(len(headings)), [textwrap.fill(heading, 24) for heading in headings])
+    ax.set_yticks(range(len(headings)), [textwrap.fill(heading, int(24 * room(ax))) for heading in headings])
     ax.set_ylim(len(headings) - 0.5, -0.5)
     left, right = ax.get_xlim()
     ax.set_xlim(left, right + (right - left) * 0.25)
-    ax.locator_params(axis="x", nbins=6 if unit == "chance" else 4)
+    ax.locator_params(axis="x", nbins=int((6 if unit == "chance" else 4) * room(ax) ** 2) or 1)
     if unit == "time" and right - left > 4:
         step = about.clock.landmarks((right - left) / 3)[-1]
         ax.set_xticks(range(int(left / step) * step, int(ax.get_xlim()[1]) + 1, step))

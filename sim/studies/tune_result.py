@@ -190,7 +190,7 @@ class Tuning(Shown):
     def plot(self, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
         """Draw each target's figure over the grid, or its miss after a search, and the trade between two targets."""
         best = self._ranked[0] if self.best else None
-        return draw(panels(self._search, best, self.figures), self.about.title, self.about.notes, ax, figure)
+        return draw(panels(self._search, best, self.figures), self.about.title, self.about.footnotes, ax, figure)
 
 
 def is_rule(path: str, scenario: Scenario) -> bool:

@@ -1,0 +1,101 @@
+"""How a picture is to look in a book: its width, its ink and its title."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from sim.dice.numbers import read_number, read_whole
+from sim.errors import ScenarioError, located, shown
+from sim.text import tidy
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0}
+_NARROWEST, _WIDEST = 60, 1_000  # mm
+TEXT_SCALE, _SMALLEST_TEXT = 0.75, 7.0  # points
+_FILLS = (
+    ("0.15", ""),
+    ("white", "//////"),
+    ("0.65", ""),
+    ("white", "......"),
+    ("white", "xxxxxx"),
+    ("0.4", ""),
+    ("white", ""),
+)
+
+
+@dataclass(frozen=True)
+class Look:
+    """With no `inches`, a picture has the size that suits a screen. `panel` counts from 1."""
+
+    inches: float | None = None
+    black_and_white: bool = False
+    titled: bool = True
+    panel: int | None = None
+
+    @classmethod
+    def chosen(cls, width: object, black_and_white: bool, titled: bool, panel: object) -> Self:
+        """The user's choices, checked."""
+        with located("panel"):
+            place = None if panel is None else read_whole(panel, 1, 99)
+        with located("width"):
+            return cls(None if width is None else _read_width(width), black_and_white, titled, place)
+
+
+def _read_width(width: object) -> float:
+    wanted = "a width with its unit, such as 85mm or 3.3in"
+    if not (
+        found := re.fullmatch(r'(.+?) ?(mm|cm|in|"|inch(?:es)?|(?:milli|centi)met(?:re|er)s?)', tidy(width, wanted))
+    ):
+        raise ScenarioError(f"expected {wanted}, not {shown(width)}.")
+    inches = float(read_number(found[1])) * _INCHES[{"m": "mm", "c": "cm"}.get(found[2][0], "in")]
+    if not _NARROWEST <= round(inches * 25.4, 6) <= _WIDEST:
+        raise ScenarioError(f"a picture can be from {_NARROWEST} to {_WIDEST:,} mm wide, not {shown(width)}.")
+    return inches
+
+
+def shrink(figure: "Figure") -> None:
+    """Lines and text of the sizes that a book has."""
+    from matplotlib.lines import Line2D
+    from matplotlib.text import Text
+
+    for text in dict.fromkeys(figure.findobj(Text)):
+        text.set_fontsize(max(_SMALLEST_TEXT, float(text.get_fontsize()) * TEXT_SCALE))
+    for ax in figure.axes:
+        ax.tick_params(labelsize=_SMALLEST_TEXT, length=2.5, pad=2)
+        for line in [*ax.lines, *(legend.findobj(Line2D) if (legend := ax.get_legend()) else ())]:
+            line.set(linewidth=line.get_linewidth() * 0.6, markersize=line.get_markersize() * TEXT_SCALE)
+
+
+def take_colour_out(figure: "Figure", palette: Iterable[str]) -> None:
+    """Lines differ by their dashes and markers already. Bars get hatching, and heat maps go from dark to light."""
+    from matplotlib.collections import Collection, QuadMesh
+    from matplotlib.colors import to_hex, to_rgb
+    from matplotlib.image import AxesImage
+    from matplotlib.lines import Line2D
+    from matplotlib.patches import Patch
+    from matplotlib.patheffects import withStroke
+    from matplotlib.text import Text
+
+    fills = dict(zip(palette, _FILLS, strict=True))
+
+    def ink(colour: Any) -> Any:
+        return colour if len(set(to_rgb(colour))) == 1 else "black"
+
+    for artist in figure.findobj():
+        if isinstance(artist, AxesImage):
+            artist.set_cmap("gray")
+        elif isinstance(artist, Line2D):
+            if artist.get_marker() in ("s", "^", "P") and artist.get_linestyle() == "None":
+                artist.set_markerfacecolor("white")  # small shapes are hard to tell apart when all are solid
+            artist.set_color(ink(artist.get_color()))
+            if artist.axes and artist.axes.get_images() and artist in artist.axes.get_lines():  # it may be over black
+                artist.set_path_effects([withStroke(linewidth=artist.get_markeredgewidth() + 2, foreground="white")])
+        elif isinstance(artist, Text):
+            artist.set_color(ink(artist.get_color()))
+        elif isinstance(artist, Patch) and (colour := to_hex(artist.get_facecolor())) in fills and artist.get_fill():
+            artist.set(facecolor=fills[colour][0], hatch=fills[colour][1], edgecolor="black", linewidth=0.5)
+        elif isinstance(artist, Collection) and not isinstance(artist, QuadMesh):
+            artist.set_color("0.45")
