@@ -52,7 +52,7 @@ def test_each_row_is_as_likely_as_its_rolls_within_the_stated_error(name):
 def test_a_fight_worked_by_hand():
     """Red always hits, and knocks out half the time. Blue makes System Shock 88 times in 100."""
     rules = fist(1, 50) | {"rules.knockout.timer": 3, "rules.knockout.failed_timer": "2 hours"}
-    table = sim.run(bout(SURE, PASSIVE | {"con": 14}, rules, rounds=2), 400_000, 1).d100("fight")
+    table = sim.odds(bout(SURE, PASSIVE | {"con": 14}, rules, rounds=2)).d100("fight")
     assert table[["d100", "winner", "ending", "round"]].to_numpy().tolist() == [
         ["01–44", "Red", "knockout", 1],
         ["45–66", "Red", "knockout", 2],
@@ -61,6 +61,15 @@ def test_a_fight_worked_by_hand():
         ["76–00", "Red", "decision", 2],
     ]
     assert table.wake.tolist() == pytest.approx([3, 3, 120, 120, np.nan], nan_ok=True)
+
+
+def test_exact_rows_are_as_likely_as_the_trials_say():
+    table, trials = sim.odds("title-fight").d100("fight"), sim.run("title-fight", 100_000, 1).trials
+    for row in table.dropna().itertuples():
+        own = trials[(trials.fighter != row.winner) & (trials.result == "loss") & (trials.ending == row.ending)]
+        fits = own.bout_rounds.between(row.round_from, row.round_to) & own.wake.between(row.wake_from, row.wake_to)
+        assert fits.sum() / 100_000 == pytest.approx(row.chance, abs=4.5 * (row.chance / 100_000) ** 0.5)
+    assert len(table.dropna()) > 20
 
 
 def test_the_dead_and_a_double_knockout_are_told():

@@ -3,7 +3,8 @@
 import math
 import pickle
 import re
-from functools import cache
+from functools import cache, partial
+from itertools import product
 
 import pytest
 from staging import PASSIVE, fist
@@ -26,7 +27,7 @@ def answered(way):
     return sim.odds(ambush()) if way == "exact" else sim.run(ambush(), TRIALS, 1, keep=way == "kept")
 
 
-@pytest.mark.parametrize("way", ["kept", "streamed"])
+@pytest.mark.parametrize("way", ["exact", "kept", "streamed"])
 @pytest.mark.parametrize(
     ("question", "fighter", "expected"),
     [
@@ -62,6 +63,34 @@ def test_odds_worked_by_hand(way, question, fighter, expected):
     assert high - low < 0.05 * max(1, expected)
 
 
+@pytest.mark.parametrize("how", [sim.odds, partial(sim.run, trials=TRIALS, seed=1, keep=False)])
+def test_knockdowns_worked_by_hand(how):
+    """In one round each side hits, floors and is got up from: 11/20 × 1/5 × 1/2. Only on a tie can both fall."""
+    one_sided = how(ambush(rounds=1, get_up=50))
+    both = how(ambush(rounds=1, get_up=100).replace({"fighters.Guard.attacks": 1}))
+    for result, question, fighter, expected in [
+        (one_sided, "knocked_down", "Guard", OUT / 2),
+        (one_sided, "knocked_down", "Thief", 0),
+        (one_sided, "any_knockdown", None, OUT / 2),
+        (both, "any_knockdown", None, EITHER),
+        (both, "knocked_down", "Thief", OUT * (1 - 0.45 * OUT)),  # 9 times in 20 the guard strikes first
+        (both, "knocked_down and foe.knocked_down", "Thief", 0.1 * OUT**2),
+        (how(ambush()), "any_knockdown", None, 0),
+    ]:
+        value, low, high = result.estimate(question, fighter)
+        assert value == pytest.approx(expected, abs=1e-9 + high - low), question
+
+
+def test_exact_odds_tell_apart_all_that_a_comparison_does():
+    """With healing, a time is recorded in many places. Joined to a certainty, a comparison must keep its chance."""
+    odds = sim.odds(sim.load("rematch").variants["priest"])
+    times = odds.distribution("recovered")
+    for sign, mark in product(["<", "<=", "==", "!=", ">", ">="], [0, 15, 15.5, 120, math.inf]):
+        expected = times.reset_index().query(f"recovered {sign} {mark}").probability.sum()
+        written = "never" if mark == math.inf else mark
+        assert odds.chance(f"knocked_out and recovered {sign} {written}") == pytest.approx(expected, abs=1e-9)
+
+
 def test_a_given_that_never_holds_has_no_answer():
     assert math.isnan(answered("kept").chance("dead given win", "Guard"))
 
@@ -71,14 +100,13 @@ def wide_trials(result):
     return [trials[trials.fighter == name].reset_index(drop=True) for name in result.scenario.fighters]
 
 
-def check(scenario, question, answers, trials, exact=True):
+def check(scenario, question, answers, trials):
     """The sample must equal pandas, and exact odds be within 4.5 standard errors of it."""
     sampled = played(scenario, trials)
     found, who = answers(*wide_trials(sampled)), sampled.scenario.fighters[0]
     assert 0 < found.mean() < 1
     assert sampled.chance(question, who) == pytest.approx(found.mean(), abs=1e-12)
-    if exact:
-        assert sim.odds(scenario).chance(question, who) == pytest.approx(found.mean(), abs=4.5 * found.sem())
+    assert sim.odds(scenario).chance(question, who) == pytest.approx(found.mean(), abs=4.5 * found.sem())
 
 
 @cache
@@ -94,6 +122,10 @@ def played(scenario, trials):
         ("recovered > 30 or not foe.recovered > 30", lambda a, b: (a.recovered > 30) | ~(b.recovered > 30)),
         ("hits_landed >= 4 and shock_made == false", lambda a, b: (a.hits_landed >= 4) & (a.shock_made == 0)),
         ("win given knockdowns_taken > 0", lambda a, b: (a.result == "win")[a.knockdowns_taken > 0]),
+        (
+            "bout_periods == 2 and any_knockdown",
+            lambda a, b: a.bout_rounds.between(4, 6) & (a.knockdowns_taken + b.knockdowns_taken > 0),
+        ),
         ("recovered < foe.recovered", lambda a, b: a.recovered < b.recovered),
         (
             "normal == 2 and fully_healed != 2 days or draw",
@@ -102,7 +134,7 @@ def played(scenario, trials):
     ],
 )
 def test_a_bout_agrees_with_pandas(question, answers):
-    check("prizefight", question, answers, TRIALS, exact=False)
+    check("prizefight", question, answers, TRIALS)
 
 
 WOUNDED = {"con": 12, "body": 10, "wounds": [{"damage": "2d6", "kind": "critical"}], "days": [{"do": "rest"}]}

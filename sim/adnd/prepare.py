@@ -7,7 +7,16 @@ from sim.adnd.cautions import cautions
 from sim.adnd.rules.recovery import interval, rhythms
 from sim.adnd.rules.trial import whole_trial
 from sim.adnd.scenario.actions import AFTERWARDS
-from sim.adnd.scenario.columns import BOUT, BOUT_METRICS, RECOVERY, RECOVERY_METRICS, RESTED, columns_of, own_columns
+from sim.adnd.scenario.columns import (
+    BOUT,
+    BOUT_METRICS,
+    RECOVERY,
+    RECOVERY_METRICS,
+    RESTED,
+    columns_of,
+    own_columns,
+    period_metrics,
+)
 from sim.adnd.scenario.file import AdndFile
 from sim.adnd.scenario.formulas import CHANGING, DERIVED, FIXED
 from sim.adnd.scenario.game import Game
@@ -43,8 +52,8 @@ def prepare(file: AdndFile) -> Plan:
         tuple(file.fighters),
         game.clock,
         columns=columns_of(game),
-        metrics=metrics,
-        headline=("win", "went_distance", "rounds_mean", "wake_mean")
+        metrics=metrics | period_metrics(game),
+        headline=("win", "went_distance", "rounds_mean", *list(period_metrics(game))[:1], "wake_mean")
         if file.bout
         else ("wake_median", "wake_p90", "wake_mean"),
         waiting="wake",

@@ -64,8 +64,8 @@ def as_floats(column: Column, values: ArrayLike) -> Floats:
 
 def counted(column: Column, values: NDArray[Any]) -> Distribution:
     """How often each value comes up."""
-    if values.itemsize == 1:
-        values = np.ascontiguousarray(values).view(np.int8)
+    if column.kind in ("flag", "maybe", "word"):
+        values = np.ascontiguousarray(values).view(np.int8) if values.itemsize == 1 else values
         distinct = np.arange(len(column.words) or 2)
         counts = np.array([np.count_nonzero(values == code) for code in distinct.tolist()])
     else:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
+from itertools import product
 
 import numpy as np
 
@@ -83,8 +84,8 @@ def play(scenario: Scenario, engine: str, seed: int, trials: range, into: Arrays
 def count(scenario: Scenario, columns: Iterable[Column], engine: str, seed: int, trials: range) -> Counts:
     """Play these trials, and keep only the distributions of these columns."""
     arrays, plan = play(scenario, engine, seed, trials), scenario.plan
-    return {
-        (place, column.name): counted(column, rows_of(column, arrays, place, len(plan.fighters)))
-        for column in columns
-        for place in range(len(plan.fighters))
-    }
+    fighters, counts = len(plan.fighters), Counts()
+    for column, place in product(columns, range(fighters)):
+        known = counts.get((0, column.name)) if column.shared else None
+        counts[place, column.name] = known or counted(column, rows_of(column, arrays, place, fighters))
+    return counts

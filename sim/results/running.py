@@ -9,7 +9,7 @@ import pandas as pd
 
 from sim import limits
 from sim.dice.numbers import read_margin
-from sim.engines.budget import Budget, BudgetError, read_budget
+from sim.engines.budget import Budget, read_budget
 from sim.engines.distributions import Counts, Distribution, add_to, counted, rows_of, weighed
 from sim.engines.progress import Bar
 from sim.engines.runner import Method, Task
@@ -86,8 +86,6 @@ class ExactOdds:
         needs = column.needs(place)
         with located(file=self.file), self.bar:
             if len(needs) > 1:
-                if not hasattr(self.source, "joint"):
-                    raise BudgetError("exact odds take one column at a time here. Use sim run, which samples instead.")
                 values, chances = self.source.joint(needs)
             else:
                 found: Distribution = self.source(*(key := next(iter(needs))))

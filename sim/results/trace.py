@@ -20,6 +20,7 @@ from sim.results.frames import labels, trials_frame
 from sim.results.page import Block, Grid, Heading, Page, Shown
 from sim.results.running import ExactOdds
 from sim.results.style import GREY, MOST_LINES, Panel, draw, label, legend, pen, time_axis
+from sim.results.wording import say_round
 from sim.scenario.columns import Metric
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
@@ -70,7 +71,10 @@ class Trace(Shown):
         blocks: list[Block] = [f"Trial {self.trial}, seed {self.seed}."]
         if bout := [event for event in self._events if event.phase == BOUT]:
             rows = [
-                [f"Round {round}" if round and not place else "", event.text]
+                [
+                    f"Round {say_round(round, self.scenario.column('bout_rounds'))}" if round and not place else "",
+                    event.text,
+                ]
                 for round, events in groupby(bout, lambda event: event.round)
                 for place, event in enumerate(events)
             ]

@@ -92,6 +92,8 @@ def say_value(value: float, column: Column, clock: Clock) -> str:
     """One value of a column."""
     if column.kind == "word":
         return column.words[int(value)]
+    if column.period > 1:
+        return f"{clock.word} {say_round(int(value), column)}"
     return ("yes" if value else "no") if column.kind in ("flag", "maybe") else say(value, column.kind, clock)
 
 

@@ -80,8 +80,8 @@ class Family:
     """(tables, seed, trial): the SimPy model."""
     tell: Callable[[Plan, int, int], tuple[Rows, list[Event]]]
     """(plan, seed, trial): the SimPy model, with the story of the trial."""
-    odds: Callable[[Plan, Budget], Any]
-    """The exact engine, an `Odds`, which keeps within the budget."""
+    odds: Callable[[Plan, Budget], Odds]
+    """The exact engine, which keeps within the budget."""
     describe: Callable[[Result], list[Block]]
     panels: Callable[[Result], dict[str, Panel]]
     trials: int

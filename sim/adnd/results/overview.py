@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sim import limits
-from sim.adnd.scenario.columns import DECISION, DRAW, ENDINGS, FINISHES, LOSS, RESTED, RESULTS, WIN, own_columns
+from sim.adnd.scenario.columns import (
+    DECISION,
+    DRAW,
+    ENDINGS,
+    FINISHES,
+    LOSS,
+    RESTED,
+    RESULTS,
+    WIN,
+    has_count,
+    own_columns,
+    period_metrics,
+)
 from sim.results.page import Block, Heading
 from sim.results.panels import curves, stems
 from sim.results.result import Result
@@ -20,6 +32,7 @@ if TYPE_CHECKING:
 
 _WAKING = ("wake_median", "wake_p90", "wake_mean", "never_wakes")
 _MOST_HISTOGRAMS = 3
+_MOST_BELLS = 30
 _OWN_RULES = {
     "moves": "Moves: the mean number of rounds in which he chooses each",
     "conditions": "Conditions: the mean number of rounds in which each is on him",
@@ -32,13 +45,17 @@ def describe(result: Result) -> list[Block]:
     out, blocks = applies_to(result, "wake"), list[Block]()
     if result.scenario.plan.duel:
         endings = ["by_knockout?", "by_damage?", "by_technical_knockout?", "went_distance?"]
-        blocks += [Heading("Who wins"), *figures(result, ["win", "loss", "draw", "unfinished?", "unconscious"])]
-        blocks += [Heading("How it ends"), *figures(result, [*endings, "rounds_mean", "rounds_median"])]
+        lengths = ["rounds_mean", "rounds_median", *period_metrics(result.scenario.plan.tables)]
+        blocks += [
+            Heading("Who wins"),
+            *figures(result, ["win", "loss", "draw", "unfinished?", "knocked_down?", "unconscious"]),
+        ]
+        blocks += [Heading("How it ends"), *figures(result, [*endings, "any_knockdown?", *lengths]), *_boxing(result)]
         heading = "When the loser wakes, if he is left unconscious"
     else:
         blocks += [
             Heading("When the fight ends"),
-            *figures(result, ["unconscious", "knocked_out?", "shock_made?", "dead?"]),
+            *figures(result, ["unconscious", "knocked_out?", "shock_made?", "dead?"], conditions=False),
         ]
         heading = "When he wakes, if he is unconscious"
     if out:
@@ -48,6 +65,27 @@ def describe(result: Result) -> list[Block]:
     dead = ["dead?"] * result.scenario.plan.duel
     blocks += [Heading("The way back"), *figures(result, ["recovered_median", "fully_healed_median", *dead])]
     return [*blocks, *_own_rules(result)]
+
+
+def _boxing(result: Result) -> Iterator[str]:
+    """The bout's periods and its endings, in boxing's words."""
+    game = result.scenario.plan.tables
+    if (length := game.bout.period_length) > 1:
+        yield f"A period is {length} rounds of play: what boxing calls a round."
+    if not has_count(game):
+        return
+    if game.bout.at_zero == "count":
+        yield (
+            "In boxing's words, a knockout and an ending below 1 hit point are both count-outs (KO): he fell, and did "
+            "not beat the count. A technical knockout (TKO) is a stoppage, such as by the limit on knockdowns."
+        )
+    else:
+        yield (
+            "In boxing's words, a knockout is a count-out (KO): he did not beat the count, or had no hit points left "
+            "to try. An ending below 1 hit point has no count. Like a technical knockout, it is a stoppage (TKO)."
+        )
+    if any(map(game.does, ("knock_out", "hurt", "wound"))):
+        yield "Only a blow brings a count, so a bout that an action of your own rules ends is no count-out."
 
 
 def _own_rules(result: Result) -> Iterator[Block]:
@@ -65,10 +103,13 @@ def _own_rules(result: Result) -> Iterator[Block]:
 
 def panels(result: Result) -> dict[str, Panel]:
     """The panels of the picture."""
-    wakes, time = result.spreads("wake"), "Time after the fight"
+    wakes, time = {}, "Time after the fight"
+    for fighter, spread in result.spreads("wake").items():
+        share = spread.total / (result.trial_count or 1)
+        wakes[fighter + f" (unconscious {percent(share)})" * (0 < share < 1 - 1e-12)] = spread
     found = {
         "distribution": stems(wakes, "When he wakes, if he is unconscious", time, result.clock),
-        "curve": curves(wakes, "The chance to be awake by then", time, result.clock),
+        "curve": curves(wakes, "The chance to be awake by then, if unconscious", time, result.clock),
     }
     if result.scenario.plan.duel:
         return {"endings": partial(_stoppages, result), "outcomes": partial(_outcomes, result), **found}
@@ -97,6 +138,10 @@ def _stoppages(result: Result, ax: "Axes") -> None:
     label(ax, "Stoppages, round by round" + f" ({percent(rest)} have none)" * (rest > 0), "Round", "Chance")
     ax.locator_params(axis="x", integer=True)
     ax.set(xlim=(0.4, last + 0.6), ylim=(0, below.max() * 1.08 or 1))
+    if (length := result.scenario.column("bout_rounds").period) > 1 and last <= _MOST_BELLS * length:
+        ax.set_xlabel(f"Round, with a line after each period of {length}")
+        for bell in range(length, last, length):
+            ax.axvline(bell + 0.5, color=GREY, linewidth=0.8, linestyle=":")
     percent_axis(ax.yaxis)
     legend(ax, handles, names)
 

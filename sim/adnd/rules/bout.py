@@ -18,6 +18,7 @@ from sim.adnd.scenario.columns import (
     UNFINISHED,
     WIN,
     finish,
+    last_period,
 )
 from sim.adnd.scenario.game import Game
 from sim.dice.formulas import Formula
@@ -257,6 +258,7 @@ class Bout(Fight):
             result, ending = self.verdict(me, foe)
             columns = {"result": result, "ending": ending, "bout_rounds": self.red.round}
             columns |= {"finish": finish(columns), "knockdowns_taken": me.knockdowns}
+            columns["bout_periods"] = last_period(self.rules.period_length, columns)
             for column in self.tallies:
                 columns[column] = me.count(column)
             for column, value in columns.items():

@@ -1,11 +1,15 @@
 """The columns and the built-in metrics of AD&D results."""
 
 import math
+from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from sim.adnd.scenario.game import Game
-from sim.scenario.columns import Column, Metric, by_name
+from sim.scenario.columns import Blend, Column, Metric, Source, by_name
 
 # What a blow does to its target. The higher of the two fighters' falls names the ending of the bout.
 STANDING, KNOCKDOWN, TECHNICAL, DROPPED, KNOCKED_OUT = range(5)
@@ -21,14 +25,33 @@ def finish(bout: Any) -> Any:
     return bout["bout_rounds"] * FINISHES + (bout["ending"] * len(RESULTS) + bout["result"])
 
 
+def last_period(length: int, bout: Any) -> Any:
+    """The period in which the bout ended."""
+    return (bout["bout_rounds"] + (length - 1)) // length
+
+
+def _knocked_down(bout: Any) -> Any:
+    return bout["knockdowns_taken"] > 0
+
+
+def has_count(game: Game) -> bool:
+    """Whether a fighter who falls is given a count."""
+    return game.bout is not None and (game.bout.get_up.text != "0" or game.bout.at_zero == "count")
+
+
+def has_knockdowns(game: Game) -> bool:
+    """Whether the rules have any way to a knockdown."""
+    return has_count(game) or game.does("knock_down")
+
+
 RECOVERY: dict[str, Column] = by_name(
     Column("normal", "points", "Normal damage"),
     Column("temporary", "points", "Temporary damage"),
     Column("knocked_out", "flag", "Knocked out"),
     Column("dead", "flag", "Dead"),
     Column("unconscious", "flag", "Unconscious"),
-    Column("shock_made", "maybe", "Made System Shock"),
-    Column("wake", "time", "Awake"),
+    Column("shock_made", "maybe", "Made System Shock", among="knocked out"),
+    Column("wake", "time", "Awake", among="unconscious"),
     Column("recovered", "time", "Recovered"),
     Column("fully_healed", "time", "Fully healed"),
 )
@@ -40,7 +63,11 @@ BOUT: dict[str, Column] = by_name(
     Column("damage_dealt", "points", "Damage dealt"),
     Column("knockdowns_taken", "points", "Knockdowns taken"),
     Column("finish", "points", "Finish", listed=False, derived=finish),
+    Column("knocked_down", "flag", "Knocked down", listed=False, derived=_knocked_down),
+    Column("bout_periods", "points", "Last period", listed=False, shared=True, derived=partial(last_period, 1)),
 )
+_EITHER_DOWN = Blend((Source(BOUT["knocked_down"], 0), Source(BOUT["knocked_down"], 1)), np.maximum)
+_ANY_KNOCKDOWN = Column("any_knockdown", "flag", "Any knockdown", listed=False, shared=True, blend=_EITHER_DOWN)
 
 RECOVERY_METRICS: dict[str, Metric] = by_name(
     Metric("unconscious", "Unconscious", RECOVERY["unconscious"]),
@@ -65,6 +92,8 @@ BOUT_METRICS: dict[str, Metric] = by_name(
     Metric("went_distance", "Goes the distance", BOUT["ending"], value=DECISION),
     Metric("rounds_mean", "Mean length", BOUT["bout_rounds"], "mean"),
     Metric("rounds_median", "Half are over by", BOUT["bout_rounds"], "quantile", value=0.5),
+    Metric("knocked_down", "Is knocked down, and beats the count", BOUT["knocked_down"], question="knocked_down"),
+    Metric("any_knockdown", "Has a knockdown", _ANY_KNOCKDOWN, question="knocked_down or foe.knocked_down"),
 )
 RESTED = Column("trigger_rested", "flag", "An every trigger came to its limit of turns", listed=False)
 
@@ -85,7 +114,33 @@ def own_columns(game: Game) -> list[tuple[str, Column, Metric]]:
     return found
 
 
+def _bout_columns(game: Game) -> dict[str, Column]:
+    if not game.bout:
+        return {}
+    length = game.bout.period_length
+    periods = replace(BOUT["bout_periods"], derived=partial(last_period, length))
+    return BOUT | by_name(replace(BOUT["bout_rounds"], period=length), periods)
+
+
+def period_metrics(game: Game) -> dict[str, Metric]:
+    """The length of a bout in periods, where those are not its rounds."""
+    if not game.bout or game.bout.period_length == 1:
+        return {}
+    column = _bout_columns(game)["bout_periods"]
+    return by_name(
+        Metric("bout_periods_mean", "Mean length in periods", column, "mean", question="bout_periods_mean"),
+        Metric(
+            "bout_periods_median",
+            "Half are over by period",
+            column,
+            "quantile",
+            value=0.5,
+            question="bout_periods_median",
+        ),
+    )
+
+
 def columns_of(game: Game) -> dict[str, Column]:
     """The columns of a scenario's results."""
     own = [each for _, column, mean in own_columns(game) for each in (column, mean.column)]
-    return RECOVERY | (BOUT if game.bout else {}) | by_name(*own, *([RESTED] if game.triggers("every") else []))
+    return RECOVERY | _bout_columns(game) | by_name(*own, *([RESTED] if game.triggers("every") else []))
