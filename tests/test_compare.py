@@ -86,7 +86,8 @@ def test_curves_are_numbers_that_come_back_from_parquet_and_strict_json(tmp_path
 
 def test_variants_in_which_nobody_is_unconscious_are_drawn_and_reported():
     scenario = {"fighters": {"A": {"hp": 20, "wounds": 3}}, "variants": {"tough": {"fighters.A.hp": 30}}}
-    assert "None of these figures applies" in sim.plot(sim.compare(scenario, exact=True)).texts[0].get_text()
+    table = sim.compare(scenario, metrics="wake_median", exact=True)
+    assert "None of these figures applies" in sim.plot(table).texts[0].get_text()
     assert "tough, against the baseline" in sim.report(scenario, trials=20, seed=1)
 
 

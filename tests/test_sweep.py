@@ -71,10 +71,14 @@ def test_a_wide_table_has_readable_times():
 def test_every_point_is_checked_before_any_is_played():
     with pytest.raises(sim.ScenarioError, match=r"con: 26 is past the limit.*at fighters.Cassius.con = 26"):
         sim.sweep("rematch", {CON: range(3, 27)}, executor=Forbidden())
-    with pytest.raises(sim.ScenarioError, match="Use sim run"):
-        vary = {"fighters.*.hp": [10, 10_000], "bout.rounds": [2, 1_000]}
-        hard = sim.load("prizefight").replace({"rules.knockout.chance": 0})
-        sim.sweep(hard, vary, exact=True, executor=Forbidden())
+
+
+def test_a_refusal_of_exact_odds_names_its_point():
+    hard = sim.load("prizefight").replace({"rules.knockout.chance": 0, "fighters.*.hp": 10_000, "bout.rounds": 1})
+    with pytest.raises(sim.ScenarioError, match=r"Use sim run.*\(at bout.rounds = 1000\)"):
+        sim.sweep(hard, {"bout.rounds": [1, 1_000]}, exact=True, budget=0.02)
+    with pytest.raises(sim.ScenarioError, match=r'Use sim run.*\(in "long"\)'):
+        sim.compare(hard, {"long": {"bout.rounds": 1_000}}, exact=True, budget=0.02)
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,7 @@ def _answer(table: pd.DataFrame, wide: bool) -> Answer:
 
 
 def _made(about: StudyInfo) -> dict[str, object]:
-    return {"seed": about.seed, "trials": about.trials, "notes": about.notes}
+    return {"seed": about.seed, "trials": about.trials, "notes": about.footnotes}
 
 
 def tune(

@@ -122,7 +122,8 @@ class Metric:
     @property
     def title(self) -> str:
         """The label, saying among whom the figure is taken if that is not everyone."""
-        return f"{self.label} (if {self.column.among})" if self.column.among else self.label
+        among = f"if {self.column.among}"
+        return f"{self.label} ({among})" if self.column.among and not self.label.endswith(among) else self.label
 
     @property
     def unit(self) -> str:

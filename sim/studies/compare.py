@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sim import limits
+from sim.engines.budget import BudgetError
 from sim.engines.distributions import Counts, Distribution
 from sim.engines.runner import Method, Task
 from sim.errors import Faults, ScenarioError, shown
@@ -182,7 +183,10 @@ def _waiting(point: Point, points: dict[str, Point]) -> list[Side]:
 def _worked_out(points: dict[str, Point], rows: dict[str, list[_Row]], method: Method) -> _Measured:
     waiting = Metric("", "", points[BASELINE].scenario.column(points[BASELINE].scenario.plan.waiting))
     with_curves = [Point(scenario, [*metrics, waiting]) for scenario, metrics in points.values()]
-    return dict(zip(points, (counts for _, counts in measured(with_curves, len(points), method)), strict=True)), {}
+    answers = measured(with_curves, len(points), method)
+    counts = {name: saying(f"in {shown(name)}", answers.__next__, BudgetError)[1] for name in points}
+    next(answers, None)  # lets it put its workers away
+    return counts, {}
 
 
 def _sampled(points: dict[str, Point], rows: dict[str, list[_Row]], method: Method) -> _Measured:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Self
 
@@ -53,6 +53,8 @@ class StudyInfo:
     notes: list[str] = field(default_factory=list)
     curves: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By title and variant: the waiting times that come, their weights, and last the weight of never."""
+    keys: dict[str, str] = field(default_factory=dict)
+    """The labels with no condition, since programs look up the columns of a wide table by them."""
     changes: dict[str, list[str]] = field(default_factory=dict)
     """What each variant changed."""
     conditions: dict[str, dict[str, list[float]]] = field(default_factory=dict)
@@ -82,6 +84,7 @@ class StudyInfo:
         for metric in (metric for metric in metrics if metric.name not in self.units):
             self.units[metric.name] = metric.unit
             self.labels[metric.name] = named_title(metric) if metric.name in plan.own else metric.title
+            self.keys[metric.name] = self.labels[metric.name].removesuffix(metric.title) + metric.label
             self.shared += [metric.name] * metric.column.shared
         by_name = {metric.name: metric for metric in metrics}
         for name in (name for name in wanted if name in by_name and name not in self.shown):
@@ -134,7 +137,12 @@ class StudyInfo:
     def single_out(self, fighter: str) -> None:
         """Put a fighter's name in the labels, for a table that leaves out the others."""
         self.labels |= {name: whose(text, fighter) for name, text in self.labels.items() if name not in self.shared}
+        self.keys |= {name: f"{text} ({fighter})" for name, text in self.keys.items() if name not in self.shared}
         self.keep_to(fighter)
+
+    def keyed(self) -> Self:
+        """With `keys` for its labels."""
+        return replace(self, labels=self.labels | self.keys)
 
     def keep_to(self, fighter: str) -> None:
         """Leave the other fighters out of the footnotes."""

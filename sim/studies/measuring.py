@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sim.dice.durations import Clock
 from sim.engines.distributions import Counts
@@ -20,6 +20,8 @@ from sim.scenario.scenario import Scenario
 
 _HOLD_SECONDS = 5.0
 _ENOUGH_FAULTS = 5
+
+Made = TypeVar("Made")
 
 
 class Point(NamedTuple):
@@ -125,9 +127,9 @@ def figures(point: Point, counts: Counts, method: Method, clock: Clock) -> Figur
     return found
 
 
-def saying(where: str, make: Callable[[], Point]) -> Point:
-    """Make a point, and have any fault say which point it is."""
+def saying(where: str, make: Callable[[], Made], kind: type[ScenarioError] = ScenarioError) -> Made:
+    """Make a point or measure it, and have any fault of this kind say which point it is."""
     try:
         return make()
-    except ScenarioError as error:
-        raise ScenarioError(*(replace(fault, cause=f"{fault.cause} ({where})") for fault in error.faults)) from None
+    except kind as error:
+        raise kind(*(replace(fault, cause=f"{fault.cause} ({where})") for fault in error.faults)) from None

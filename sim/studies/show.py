@@ -43,7 +43,10 @@ def wide(table: pd.DataFrame) -> pd.DataFrame:
 
     It has a row for each variant, or for each value of the first path, and a column for all else that varies.
     """
-    about = StudyInfo.of(table)
+    return _wide(table, StudyInfo.of(table).keyed())
+
+
+def _wide(table: pd.DataFrame, about: StudyInfo) -> pd.DataFrame:
     rows = about.rows(table)
     down, *across = about.paths or ["variant"]
     names = short_names([down, *across])
@@ -68,7 +71,7 @@ def wide(table: pd.DataFrame) -> pd.DataFrame:
 def _wide_page(table: pd.DataFrame, about: StudyInfo, made: str) -> Page:
     present = set(flat(table)["variant"]) if about.changes else set()
     changed = [f"Changed in {variant}: {_changed(own)}" for variant, own in about.changes.items() if variant in present]
-    return Page(about.title, [as_grid(wide(table)), *changed, made, *about.footnotes])
+    return Page(about.title, [as_grid(_wide(table, about)), *changed, made, *about.footnotes])
 
 
 def _changed(changes: list[str]) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from sim.engines.budget import BudgetError
 from sim.engines.runner import Method
 from sim.errors import ScenarioError
 from sim.scenario.loading import Source, load
@@ -74,11 +75,14 @@ def swept(
 
     makers = [partial(saying, f"at {said(values)}", partial(make, values)) for values in points]
     keys, numbers = list[tuple[str, str]](), []
-    for point, counts in measured(checked(makers, method, seen), len(points), method):
+    answers = measured(checked(makers, method, seen), len(points), method)
+    for values in points:
+        point, counts = saying(f"at {said(values)}", answers.__next__, BudgetError)
         found = figures(point, counts, method, about.clock)
         about.weigh(*point, counts)
         keys += found
         numbers.append(np.array(list(found.values())))
+    next(answers, None)  # lets it put its workers away
     table = pd.DataFrame([[cell(value) for value in values.values()] for values in points], columns=about.paths)
     table = table.loc[table.index.repeat([len(own) for own in numbers])].reset_index(drop=True)
     table[["fighter", "metric"]] = pd.DataFrame(keys)

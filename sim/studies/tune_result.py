@@ -132,7 +132,8 @@ class Tuning(Shown):
         about, index = self.about, pd.MultiIndex.from_frame(self.table[self.about.paths].map(as_typed))
         ranked = [self._search.found[spot] for spot in self._ranked]
         rows = [[for_rulebook(own[key].value, about.units[key], about) for key in own] for own in ranked]
-        return pd.DataFrame(rows, index.set_names(short_names(about.paths)), [about.labels[key] for key in ranked[0]])
+        columns = [about.keys[key] for key in ranked[0]]
+        return pd.DataFrame(rows, index.set_names(short_names(about.paths)), columns)
 
     def wide_page(self) -> Page:
         """`wide`, under the verdict."""

@@ -72,9 +72,9 @@ class Search:
                     own, column = key.removesuffix(metric) + name, rows.get((fold(who), name), [])
                     if len(column) != len(spots):
                         raise ScenarioError(f"{who} is not at every point of the grid.")
-                    label = theirs.labels[name]
-                    label = whose(label, who) if several and name not in theirs.shared else label
-                    self.about.labels[own] = f"{matchup}: " * bool(matchup) + label
+                    for ours, label in ((self.about.labels, theirs.labels[name]), (self.about.keys, theirs.keys[name])):
+                        named = several and name not in theirs.shared
+                        ours[own] = f"{matchup}: " * bool(matchup) + (whose(label, who) if named else label)
                     self.about.units[own] = theirs.units[name]
                     for spot, estimate in zip(spots, column, strict=True):
                         found[spot][own] = estimate

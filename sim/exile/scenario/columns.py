@@ -35,6 +35,6 @@ METRICS = by_name(
     Metric("body_mean", "Mean Body at the end", COLUMNS["body"], "mean"),
     Metric("infected", "A wound is infected", COLUMNS["infected"]),
     Metric("died", "Dies, or starts dead", COLUMNS["died"]),
-    Metric("revived", "Is revived", COLUMNS["revived"]),
+    Metric("revived", "Is revived, if he dies", COLUMNS["revived"]),
     Metric("dead", "Dead at the end", COLUMNS["dead"]),
 )
