@@ -21,8 +21,9 @@ from sim.scenario.columns import Arrays
 ADD, SUB, MUL, DIV, AND, OR, LT, LE, EQ, NE, MIN, MAX, PICK, WITHIN, ODDS = range(15)
 MIX, DRAW, DIE, CHANCE, ROLL, LOOKUP, LOAD, STORE, ADD_TO, RECORD, PULL, WHEN, REPEAT, AGAIN, END = range(15, len(OPS))
 
-_LANES = 1536
+_LANES = 768
 _MOST_CELLS = 2**20  # numbers of state at once, for all lanes together
+_SPECIAL = np.array([0, math.nan, math.inf])  # to add to a time that is ordinary, does not apply, or never comes
 
 
 def _jit(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -59,7 +60,7 @@ def _run(
 ) -> None:
     """`room` has the addresses of the registers, the state and the lists of lanes, and the number of lanes."""
     width, entries, state = room[3] + 8, _wholes(tables.ctypes.data), _wholes(room[1])
-    size = 8 * width
+    size, spare = 8 * width, _wholes(room[2] - 8 * width)
     for start in range(0, trials, room[3]):
         n, lists, place = min(room[3], trials - start), room[2], 0
         for cell in blank:
@@ -80,12 +81,15 @@ def _run(
             elif op < LOAD:
                 _throw(op, n, out, a, b, own, entries)
             elif op < RECORD:
-                _use_state(op, n, out, a, b, _wholes(room[1] + own * size), lanes, width, fixed, lists == room[2])
+                cell = _wholes(room[1] + own * size)
+                if fixed and lists == room[2]:
+                    _move(op, n, out, b, cell, None)
+                else:
+                    _move(op, n, out, b, cell, lanes if fixed else _places(n, spare, lanes, 1, a, width))
             elif op == RECORD:
-                row = start * fighters + own
-                _record(
-                    n, a, b, outputs[second, 0] + row * outputs[second, 1], outputs[second, 1], lanes, fighters, fixed
-                )
+                rows = lanes if fixed else _places(n, spare, lanes, fighters, a, 1)
+                address = outputs[second, 0] + (start * fighters + own) * outputs[second, 1]
+                _record(n, b, address, outputs[second, 1], rows, fighters if fixed else 1)
             elif op == PULL:
                 for i in range(n):
                     out[i] = a[outer[i]]
@@ -173,30 +177,38 @@ def _throw(op: int, n: int, out: Any, a: Any, b: Any, own: int, entries: Any) ->
 
 
 @_jit
-def _use_state(
-    op: int, n: int, out: Any, who: Any, value: Any, cell: Any, lanes: Any, width: int, fixed: bool, every: bool
-) -> None:
-    if op == LOAD:
-        for i in range(n):
-            out[i] = cell[i if every and fixed else lanes[i] if fixed else lanes[i] + who[i] * width]
-    elif op == STORE:
-        for i in range(n):
-            cell[i if every and fixed else lanes[i] if fixed else lanes[i] + who[i] * width] = value[i]
-    else:
-        for i in range(n):
-            cell[i if every and fixed else lanes[i] if fixed else lanes[i] + who[i] * width] += value[i]
+def _places(n: int, spare: Any, lanes: Any, step: int, who: Any, stride: int) -> Any:
+    """Where each lane's number is, when the fighter differs from lane to lane."""
+    for i in range(n):
+        spare[i] = lanes[i] * step + who[i] * stride
+    return spare
 
 
 @_jit
-def _record(n: int, who: Any, value: Any, address: int, size: int, lanes: Any, fighters: int, fixed: bool) -> None:
-    for i in range(n):
-        row = lanes[i] * fighters + (0 if fixed else who[i])
-        if size == 1:
-            _bytes(address)[row] = value[i]
-        elif size == 4:
-            _ints(address)[row] = value[i]
-        else:
-            _floats(address)[row] = math.nan if value[i] < 0 else math.inf if value[i] >= NEVER else value[i]
+def _move(op: int, n: int, out: Any, value: Any, cell: Any, places: Any) -> None:
+    """numba compiles this once with places and once without, so that no loop has a choice in it."""
+    if op == LOAD:
+        for i in range(n):
+            out[i] = cell[i if places is None else places[i]]
+    elif op == STORE:
+        for i in range(n):
+            cell[i if places is None else places[i]] = value[i]
+    else:
+        for i in range(n):
+            cell[i if places is None else places[i]] += value[i]
+
+
+@_jit
+def _record(n: int, value: Any, address: int, size: int, rows: Any, step: int) -> None:
+    if size == 1:
+        for i in range(n):
+            _bytes(address)[rows[i] * step] = value[i]
+    elif size == 4:
+        for i in range(n):
+            _ints(address)[rows[i] * step] = value[i]
+    else:
+        for i in range(n):  # with no branch, which the processor would often guess wrong
+            _floats(address)[rows[i] * step] = value[i] + _SPECIAL[(value[i] < 0) + 2 * (value[i] >= NEVER)]
 
 
 def _compiled() -> Callable[..., None]:
@@ -224,7 +236,7 @@ def fill(code: Code, fighters: int, seed: int, first: int, arrays: Arrays) -> No
     assert all(column.flags.c_contiguous for column in columns)
     outputs = np.array([(column.ctypes.data, column.itemsize) for column in columns], np.int64)
     lanes = max(8, min(_LANES, _MOST_CELLS // (code.cells + code.registers)) // 8 * 8)
-    rows = np.cumsum([0, code.registers, code.cells, 2 * code.depth])
+    rows = np.cumsum([0, code.registers, code.cells + 1, 2 * code.depth])  # a spare row after the state
     memory = np.empty(rows[-1] * (lanes + 8) + 8, np.int64)
     memory = memory[-memory.ctypes.data % 64 // 8 :][: rows[-1] * (lanes + 8)].reshape(-1, lanes + 8)
     memory[: len(code.constants)] = code.constants[:, None]
