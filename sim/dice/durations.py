@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from sim import limits
 from sim.dice.notation import Dice, fixed, never_negative, read_dice
@@ -93,6 +94,7 @@ class Clock:
         """A fixed duration in rounds, with its fraction kept."""
         return self.seconds(duration) / self.round
 
+    @lru_cache(maxsize=64)  # noqa: B019 (a clock is small)
     def rounds(self, duration: Duration) -> Dice:
         """Rolled, converted, and only then rounded up to whole rounds."""
         top, bottom = (self._point(duration) / self.round).as_integer_ratio()

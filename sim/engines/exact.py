@@ -85,7 +85,7 @@ class Exact:
     def _is_plain(self, when: When) -> bool:
         """Whether a branch only calculates. It then costs less to run it on all states than to set some apart."""
         if id(when) not in self.plain:
-            inside = (each for each in walk(when.body) if not isinstance(each, Store | When))
+            inside = (each for each in walk(when.body) if not isinstance(each, (Store, When)))
             self.plain[id(when)] = all(isinstance(each, Value) and each.op not in DICE for each in inside)
         return self.plain[id(when)]
 

@@ -85,7 +85,7 @@ def sums_by(groups: Rows, chances: Floats) -> Floats:
 
 def ends_of(values: Values) -> tuple[int, int]:
     """The least and the most in a column."""
-    return (int(values.min()), int(values.max())) if varies(values) else (int(values), int(values))
+    return (int(values[values.argmin()]), int(values[values.argmax()])) if varies(values) else (int(values),) * 2
 
 
 def grouped(columns: Iterable[Values], rows: int) -> tuple[Rows, Rows]:

@@ -255,7 +255,6 @@ def _by_table(root: Value, entries: list[int]) -> tuple[str, tuple[Whole, ...], 
 
 def _too_large(*values: Whole) -> bool:
     for value in values:
-        low, high = bounds(value)
-        if high > LARGEST or low < -LARGEST:
+        if (value.high > LARGEST or value.low < -LARGEST) if isinstance(value, Value) else abs(value) > LARGEST:
             return True
     return False

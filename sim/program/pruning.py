@@ -39,7 +39,7 @@ class Pruned:
                     live.update(statement.data.names)
                 elif after is not None:
                     self.live[id(statement)] = frozenset(live), after
-            elif isinstance(statement, Store | Record | Note | Drop):
+            elif isinstance(statement, (Store, Record, Note, Drop)):
                 if isinstance(statement, Store):
                     if live.isdisjoint(names := statement.cell.names):
                         continue

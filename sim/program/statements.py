@@ -93,7 +93,7 @@ def walk(block: Block) -> Iterator[Statement]:
     """Every statement, however deep, in order."""
     for statement in block:
         yield statement
-        if isinstance(statement, When | Repeat | Step):
+        if isinstance(statement, (When, Repeat, Step)):
             yield from walk(statement.body)
 
 
@@ -102,7 +102,7 @@ def operands(statement: Statement) -> list[Value]:
     found: Any
     if isinstance(statement, Value):
         found = statement.args
-    elif isinstance(statement, Store | Record):
+    elif isinstance(statement, (Store, Record)):
         found = statement.value, statement.cell.who
     elif isinstance(statement, Note):
         found = statement.fields.values()

@@ -94,12 +94,12 @@ def possible(condition: Whole) -> bool:
 
 def _operate(op: str, a: Whole, b: Whole) -> Whole:
     if isinstance(a, Value):
-        writer = a.writer
+        writer, a0, a1 = a.writer, a.low, a.high
+        b0, b1 = bounds(b)
     elif isinstance(b, Value):
-        writer = b.writer
+        writer, a0, a1, b0, b1 = b.writer, a, a, b.low, b.high
     else:
         return int(OPERATIONS[op](a, b))
-    (a0, a1), (b0, b1) = bounds(a), bounds(b)
     if op in ("add", "sub"):
         if b0 == b1 == 0:
             return a
@@ -180,6 +180,8 @@ def odds(top: Whole, bottom: Whole) -> Whole:
 
 def table(function: Callable[..., int], *values: Whole) -> Whole:
     """Any function of a few small values, worked out beforehand for all that they can be."""
+    if Value not in map(type, values):
+        return int(function(*values))
     index: Whole = 0
     rows: list[tuple[int, ...]] = [()]
     for value in values:

@@ -32,11 +32,11 @@ def plain(value: object, keys: Keys = ()) -> Any:
                 cause = f"{shown(twin)} and {shown(key)} are the same key, as case and spacing are ignored. Keep one."
                 raise ScenarioError(Fault(cause, dotted(keys)))
         return {str(key).strip(): plain(item, (*keys, str(key))) for key, item in value.items() if item is not None}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [plain(item, (*keys, place)) for place, item in enumerate(value)]
     if isinstance(value, np.generic | np.ndarray):
         return plain(value.tolist(), keys)
-    if isinstance(value, Fraction | PurePath):
+    if isinstance(value, (Fraction, PurePath)):
         return str(value)
     return int(value) if isinstance(value, numbers.Integral) and not isinstance(value, bool) else value
 
@@ -66,11 +66,12 @@ def merged(under: object, over: object) -> Any:
 
 def texts(value: object) -> Iterator[str]:
     """Each piece of text among the values of nested tables and lists."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from texts(item)
+    waiting = [value]
+    for item in waiting:
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, (dict, list)):
+            waiting += item.values() if isinstance(item, dict) else item
 
 
 def leaves(table: Table, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
