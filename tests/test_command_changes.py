@@ -80,6 +80,15 @@ def test_a_roster_takes_a_rules_file(command, table):
     assert table("roster house.toml club.csv --exact --set bout.rounds=2")["win"].tolist() == wins(0, 1, 2)
 
 
+def test_a_roster_takes_a_built_in_ruleset_and_the_bout_that_rules_build_on(command, table):
+    Path("club.csv").write_text(CLUB)
+    assert table("roster fighters-handbook club.csv --exact")["win"].tolist() == wins(0, 1, None)
+    Path("short.toml").write_text("[bout]\nrounds = 2\n")
+    Path("house.toml").write_text('ruleset = "short.toml"\n')
+    assert table("roster house.toml club.csv --exact")["win"].tolist() == wins(0, 1, 2)
+    assert "to a finish" not in command("roster house.toml club.csv --exact").out
+
+
 def test_a_roster_of_recoveries_needs_no_fighter_in_its_scenario(table):
     Path("s.toml").write_text('[metrics]\nsoon = "wake <= 12"\n')
     Path("r.csv").write_text("name,hp,con,blows,knocked_out\nHale,30,18,4,yes\nFrail,30,3,4,yes\n")

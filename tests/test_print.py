@@ -77,13 +77,16 @@ def test_lines_and_bars_can_be_told_apart_without_colour():
             assert one.get_hatch() != other.get_hatch() or abs(one.get_facecolor()[0] - other.get_facecolor()[0]) > 0.3
 
 
-@pytest.mark.parametrize("millimetres", [60, 85, 170])
-def test_words_stay_legible_and_on_the_page(millimetres):
-    figure = drawn(sim.odds("title-fight").plot, Look(millimetres / 25.4))
+@pytest.mark.parametrize(
+    ("name", "millimetres"), [("title-fight", 60), ("title-fight", 85), ("title-fight", 170), ("wounded-march", 85)]
+)
+def test_words_stay_legible_and_on_the_page(name, millimetres):
+    figure = drawn(sim.run(name, 200, 1).plot, Look(millimetres / 25.4))
     figure.draw_without_rendering()
     box = figure.get_tightbbox()
     assert min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text()) >= 7
     assert 0 <= box.x0 < box.x1 <= millimetres / 25.4
+    assert not any("…" in text.get_text() for text in figure.findobj(Text))
 
 
 def test_from_python(tmp_path):

@@ -61,7 +61,10 @@ def list_(
         columns = (column for column in plan.columns.values() if column.listed)
         rows += [["column", c.name, c.label + f": {', '.join(c.words)}" * bool(c.words)] for c in columns]
         rows += [["variant", name, ""] for name in loaded.variants]
-        hint = "A question is a column, a comparison and a value. It can stand wherever a metric can."
+        hint = (
+            'A question can stand wherever a metric can. It compares columns with values, joined by "and", "or" and '
+            '"not", and may end in "given". After a number or a time, _mean and _p75 give a mean and a percentile.'
+        )
     Answer(Page(title, [Grid(header, rows), hint]), pd.DataFrame(rows, columns=header), {}).print(format)
 
 

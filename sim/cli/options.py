@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -107,14 +107,20 @@ def opened(name: str, sets: list[str] | None, unsets: list[str] | None, variant:
     return scenario
 
 
-def drafted(name: str, sets: list[str] | None, unsets: list[str] | None, variant: str | None) -> tuple[Draft, bool]:
+def drafted(
+    name: str,
+    sets: list[str] | None,
+    unsets: list[str] | None,
+    variant: str | None,
+    read: Callable[[str], Draft] = read_draft,
+) -> tuple[Draft, bool]:
     """The scenario and its changes, unchecked, and whether it is free of faults as it is written."""
     if name == "-":
         with located(file="standard input"):
             data = parse_toml(decode(sys.stdin.buffer.read(limits.FILE_BYTES + 1)))
         draft = Draft("standard input", data, Folder(Path.cwd()))
     else:
-        draft = read_draft(name)
+        draft = read(name)
     sound = False
     with suppress(ScenarioError):
         _, sound = draft.checked().variants, True

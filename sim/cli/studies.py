@@ -13,6 +13,7 @@ import sim
 from sim.cli import options as o
 from sim.cli.output import Answer, Saving
 from sim.errors import Kind, ScenarioError, located, shown
+from sim.scenario.loading import read_draft_or_ruleset
 from sim.studies.grid import cell, grid
 from sim.studies.info import StudyInfo
 from sim.studies.plot import moving_paths
@@ -266,13 +267,13 @@ def roster(
 ) -> None:
     """Match each fighter of a spreadsheet against each.
 
-    They fight under the scenario's rules. It needs no fighters, and may be a rules file. If it has fighters and no
-    bout, each of the roster in turn takes the place of its first.
+    They fight under the scenario's rules. It needs no fighters, and may be a rules file or a built-in ruleset. If it
+    has fighters and no bout, each of the roster in turn takes the place of its first.
 
     \b
     Example: sim roster title-fight fighters.csv --plot matrix.png
     """
-    (loaded, _), saving = o.drafted(scenario, sets, unsets, variant), Saving(out, plot)
+    (loaded, _), saving = o.drafted(scenario, sets, unsets, variant, read_draft_or_ruleset), Saving(out, plot)
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
         found = sim.roster(loaded, fighters, trials, seed, metrics=metrics, budget=budget, **how)

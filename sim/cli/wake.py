@@ -59,7 +59,7 @@ def wake(
     with located("--shock"):
         shock = None if shock is None else read_word(shock, _SHOCK, "how the roll went")
     is_out = knocked_out or shock is not None
-    title = [f"{left} of {full} hit points", f"Constitution {con}", "knocked out" if is_out else "not knocked out"]
+    title = [f"{left} of {full} hit points", f"Constitution {con}", "knocked out" if is_out else "no knockout blow"]
     title += [f"System Shock {shock}"] * bool(shock) + (healing or []) + [f"under {ruleset}"] * bool(ruleset)
     document = {
         "title": ", ".join(title)[: limits.TEXT],

@@ -1,6 +1,7 @@
 """How a picture is to look in a book: its width, its ink and its title."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -10,6 +11,7 @@ from sim.errors import ScenarioError, located, shown
 from sim.text import tidy
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0}
@@ -67,6 +69,20 @@ def shrink(figure: "Figure") -> None:
         ax.tick_params(labelsize=_SMALLEST_TEXT, length=2.5, pad=2)
         for line in [*ax.lines, *(legend.findobj(Line2D) if (legend := ax.get_legend()) else ())]:
             line.set(linewidth=line.get_linewidth() * 0.6, markersize=line.get_markersize() * TEXT_SCALE)
+
+
+def fit_headings(figure: "Figure", axes: Iterable["Axes"]) -> None:
+    """Wrap each heading to its panel, whose width depends on the labels beside it."""
+    from matplotlib.text import Text
+
+    figure.draw_without_rendering()
+    for ax in axes:
+        heading = ax.get_title("left")
+        for text in (own for own in ax.get_children() if isinstance(own, Text) and own.get_text() == heading != ""):
+            for letters in range(len(heading), 10, -2):
+                text.set_text(textwrap.fill(heading, letters))
+                if text.get_window_extent().width <= 0.96 * ax.bbox.width:  # type is a little wider in the file
+                    break
 
 
 def take_colour_out(figure: "Figure", palette: Iterable[str]) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from sim.dice.durations import DAY, Clock
 from sim.errors import ScenarioError
 from sim.results.fonts import fonts_for
-from sim.results.look import TEXT_SCALE, Look, shrink, take_colour_out
+from sim.results.look import TEXT_SCALE, Look, fit_headings, shrink, take_colour_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -66,6 +66,8 @@ def draw(
         text.set_parse_math(False)  # a name such as $a$ is not mathematics
         if fonts:
             text.set_fontfamily([*text.get_fontfamily(), *fonts])
+    if figure and look.inches:
+        fit_headings(figure, axes)
     return axes[0]
 
 
@@ -137,7 +139,8 @@ def legend(ax: "Axes", handles: Sequence[Any], names: Sequence[str], title: str 
     """A legend under the panel, where it covers nothing."""
     from matplotlib.transforms import offset_copy
 
-    names = [textwrap.shorten(name, 60, placeholder="…") if len(name) > 60 and " " in name else name for name in names]
+    most = 120 if is_for_print(ax) else 60  # there the legend holds figures too, and a reader has no page beside it
+    names = [textwrap.shorten(own, most, placeholder="…") if len(own) > most and " " in own else own for own in names]
     names = [textwrap.fill(name, int(60 * room(ax) ** 1.2)) for name in names]
     columns = max(1, min(len(names), int(72 * room(ax) ** 1.5) // (max(map(len, names), default=0) + 6)))
     slanted = max((len(tick.get_text()) for tick in ax.get_xticklabels() if tick.get_rotation()), default=0)

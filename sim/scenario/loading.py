@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.errors import Fault, Kind, ScenarioError, located, shown, suggest
 from sim.scenario.data import plain
-from sim.scenario.files import Folder, bundled, decode, parse_toml, read_text
+from sim.scenario.files import Folder, bundled, decode, parse_toml, read_text, rulesets
 from sim.scenario.scenario import Draft, Scenario
 from sim.text import find
 
@@ -33,6 +33,16 @@ def read_draft(source: Source | Draft) -> Draft:
     path, folder = _found(os.fspath(source))
     with located(file=path.name):
         return Draft(path.name, parse_toml(read_text(path)), Folder(folder))
+
+
+def read_draft_or_ruleset(source: Source | Draft) -> Draft:
+    """As `read_draft`, for a job that brings its own fighters, and so can start from a built-in ruleset's name."""
+    try:
+        return read_draft(source)
+    except ScenarioError as error:
+        if error.faults[0].kind is Kind.NO_SUCH_SCENARIO and (name := find(str(source), rulesets())):
+            return Draft(name, {"ruleset": name}, Folder(Path.cwd()))
+        raise
 
 
 def loads(text: str | bytes, name: str = "") -> Scenario:

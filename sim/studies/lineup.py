@@ -91,7 +91,8 @@ class Lineup:
         data = {fold(key): value for key, value in self._draft.data.items() if fold(key) != "variants"}
         if possible and not {"bout", "fighters", "healing", "metrics"} & set(data):
             data["bout"] = {}
-            self.notes.append("There is no [bout], so each pair fights to a finish. To limit that, set bout.rounds.")
+            if not open_rulebook(data, self._draft.folder).bout:  # the rules that it builds on may have one
+                self.notes.append("There is no [bout], so each pair fights to a finish. To limit it, set bout.rounds.")
         if duel := "bout" in data:  # what happens after a bout does not change who won it
             data = {key: value for key, value in data.items() if key not in ("healing", "metrics")}
         elif not isinstance(self._cast, dict) or not self._cast:

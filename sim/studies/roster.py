@@ -16,7 +16,7 @@ from sim.results.intervals import Estimate
 from sim.results.page import Block, Grid, Heading, Page, Shown
 from sim.results.style import draw, label
 from sim.results.wording import INTERVALS, say_estimate
-from sim.scenario.loading import Source, read_draft
+from sim.scenario.loading import Source, read_draft_or_ruleset
 from sim.scenario.scenario import Draft, Scenario
 from sim.studies.info import StudyInfo
 from sim.studies.lineup import Lineup
@@ -110,11 +110,11 @@ def roster(
     """Match each fighter against each, under a scenario's rules and `[bout]`.
 
     `fighters` is a CSV or .xlsx file or a DataFrame, with a column `name` and a column for any fighter key, or else a
-    dict of fighters by name. The scenario needs no fighters, and may be a rules file. If it is a variant, its changes
-    reach the roster's fighters. In a scenario with no bout, each in turn is laid over the scenario's first fighter,
-    and `metrics` may choose what to measure. The other arguments are as in `sim.sweep`.
+    dict of fighters by name. The scenario needs no fighters, and may be a rules file or a built-in ruleset. If it is a
+    variant, its changes reach the roster's fighters. In a scenario with no bout, each in turn is laid over the
+    scenario's first fighter, and `metrics` may choose what to measure. The other arguments are as in `sim.sweep`.
     """
-    lineup = Lineup(read_draft(scenario), fighters)
+    lineup = Lineup(read_draft_or_ruleset(scenario), fighters)
     scenario = lineup.scenario
     method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
     if not scenario.plan.duel:

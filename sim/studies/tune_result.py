@@ -101,7 +101,10 @@ class Tuning(Shown):
     def page(self) -> Page:
         """What `sim tune` prints."""
         about, search, goal = self.about, self._search, self._search.goal
-        wanted = [f"{about.labels[key]} at {self._say(own.value, key)}" for key, own in goal.targets.items()]
+        wanted = [
+            f"{about.labels[key]} at {self._say(own.value, key)}, within {self._tolerance(key)}"
+            for key, own in goal.targets.items()
+        ]
         wanted += [f"{about.labels[key]} {self._between(key)}" for key in goal.limits]
         made = f"{search.size:,} points. "
         if self._is_partial:
@@ -143,6 +146,10 @@ class Tuning(Shown):
     def _say(self, value: float, key: str) -> str:
         return say(value, self.about.units[key], self.about.clock)
 
+    def _tolerance(self, key: str) -> str:
+        tolerance = self._search.goal.targets[key].tolerance
+        return say_difference(tolerance, self.about.units[key], self.about.clock).lstrip("+")
+
     def _estimate(self, found: Found, key: str) -> str:
         return say_estimate(found[key], self.about.units[key], self.about.clock, self.about.exact)
 
@@ -167,9 +174,8 @@ class Tuning(Shown):
         yield said(self.best)
         yield f"{self._source()}: {'; '.join(f'{about.labels[key]} {self._estimate(fresh, key)}' for key in fresh)}."
         for key in goal.missed(fresh):
-            tolerance = say_difference(goal.targets[key].tolerance, about.units[key], about.clock).lstrip("+")
             what = "That" if len(goal.targets) == 1 else about.labels[key]
-            yield f"{what} misses the target by more than the tolerance of {tolerance}."
+            yield f"{what} misses the target by more than the tolerance of {self._tolerance(key)}."
         if goal.missed(fresh):
             wider = "Try other ranges, or more tries." if self._is_partial else "Try a wider or a finer grid."
             yield wider if goal.missed(goal.at_best(fresh)) else "That may be noise: play more trials."
