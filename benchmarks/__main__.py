@@ -3,86 +3,95 @@
 import os
 import subprocess
 import sys
-import time
+from functools import partial
 from pathlib import Path
+from timeit import timeit
+
+import numpy as np
 
 import sim
 from benchmarks.baselines.dice_pool import icepool_odds
 from benchmarks.baselines.kernel import hand_kernel
 from benchmarks.baselines.plain import bare_simpy, loop
+from benchmarks.baselines.stamina import stamina_kernel, stamina_loop
 from benchmarks.baselines.vectorised import numpy_arrays
 from benchmarks.workbench import workbench
 
 PATH = Path(__file__).with_name("reference.toml")
+STAMINA = Path(__file__).parents[1] / "tests/cases/own-stamina.toml"
 BOUT = sim.load(PATH)
 MANY = 2_000_000
 SWEEP = {"fighters.Cassius.con": range(3, 19), "fighters.Cassius.hp": range(25, 41)}
 
 
 def race(*runners, laps=7):
-    """The best time of each. They take turns, so that a busy moment on the machine falls on all alike."""
-    best = [float("inf")] * len(runners)
-    for _ in range(laps):
-        for place, runner in enumerate(runners):
-            start = time.perf_counter()
-            runner()
-            best[place] = min(best[place], time.perf_counter() - start)
-    return best
+    """The middle time of each. They take turns, so that a busy moment on the machine falls on all alike."""
+    times = [[timeit(runner, "gc.enable()", number=1) for runner in runners] for _ in range(laps)]
+    return np.median(times, axis=0)
 
 
-def ours(engine, workers):
-    return lambda trials, seed: sim.run(BOUT, trials, seed, engine=engine, workers=workers, keep=True).trials
-
-
-def check(program, trials):
-    """A baseline counts only if it plays the same game: each mean must be within 5 standard errors of the exact one."""
-    rows, exact = program(trials, 1).query("fighter == 'Cassius'"), sim.odds(BOUT)
-    for column in ("knocked_out", "wake", "recovered", "fully_healed", "bout_rounds", "hits_landed", "damage_dealt"):
-        odds, seen = exact.distribution(column, "Cassius"), rows[column].dropna().astype(float)
-        assert abs(seen.mean() - (odds.index * odds).to_numpy().sum()) < 5 * seen.sem(), (program, column)
-    assert abs((rows["result"] == "win").mean() - exact.chance("win", "Cassius")) < 2.5 / trials**0.5, program
+def ours(scenario, engine, workers):
+    return lambda trials: sim.run(scenario, trials, 1, engine=engine, workers=workers, keep=True).trials
 
 
 def line(what, figure, goal):
     print(f"| {what} | {figure} | {goal} |", flush=True)
 
 
-def sampling():
-    programs = {
-        "compiled, 2 threads": (ours("compiled", 2), MANY),
-        "compiled, 1 thread": (ours("compiled", 1), MANY),
-        "SimPy engine": (ours("simpy", 1), 3_000),
-        "a plain Python loop": (loop, 30_000),
-        "hand-vectorised NumPy": (numpy_arrays, MANY // 4),
-        "a hand-written numba kernel": (hand_kernel, MANY),
-        "a bare SimPy script": (bare_simpy, 3_000),
-    }
-    for program, trials in programs.values():
-        check(program, trials)
-    times = race(*(lambda program=program, trials=trials: program(trials, 1) for program, trials in programs.values()))
+def ratios(programs, *goals):
+    times = race(*(partial(program, trials) for program, trials in programs.values()))
     rates = {name: trials / seconds for (name, (_, trials)), seconds in zip(programs.items(), times, strict=True)}
-    for own, other, goal in (
-        ("compiled, 2 threads", "a plain Python loop", "100×"),
-        ("compiled, 2 threads", "hand-vectorised NumPy", "3×"),
-        ("compiled, 2 threads", "compiled, 1 thread", "1.6×"),
-        ("compiled, 1 thread", "a hand-written numba kernel", "0.35×, toward 0.8×"),
-        ("SimPy engine", "a bare SimPy script", "0.4×"),
-    ):
+    for own, other, goal in goals:
         speeds = f"{rates[own]:,.0f} and {rates[other]:,.0f} bouts a second"
         line(f"{own}, against {other}", f"{rates[own] / rates[other]:.3g}× ({speeds})", f"at least {goal}")
 
 
-def exact():
-    def results():
-        return sim.odds(BOUT).distribution("result", "Amstard")
-
-    assert all(abs(results()[name] - chance) < 1e-9 for name, chance in icepool_odds().items())
-    own, other = race(results, icepool_odds, laps=3)
-    line(
-        "exact, against icepool",
-        f"{other / own:.3g}× ({own * 1e3:.0f} ms and {other:.1f} s)",
-        "at least 30×, toward 300×",
+def sampling():
+    bout = BOUT.replace({"bout.rounds": None})
+    baselines = {
+        "a plain Python loop": (loop, 30_000),
+        "hand-vectorised NumPy": (numpy_arrays, MANY // 10),
+        "a hand-written numba kernel": (hand_kernel, MANY),
+        "a bare SimPy script": (bare_simpy, 5_000),
+    }
+    odds = sim.odds(bout)
+    chances = odds.distribution("wake", "Cassius") * odds.chance("unconscious", "Cassius")
+    mean = chances.index.to_numpy() @ chances.to_numpy()
+    for name, (program, trials) in baselines.items():  # a baseline counts only if it plays the same game
+        wakes = np.array(program(trials), float)
+        assert abs(wakes.mean() - mean) < 4 * wakes.std() / trials**0.5, name
+    own = {
+        "compiled, 2 threads": (ours(bout, "compiled", 2), MANY),
+        "compiled, 1 thread": (ours(bout, "compiled", 1), MANY),
+        "SimPy engine": (ours(bout, "simpy", 1), 2_000),
+    }
+    ratios(
+        own | baselines,
+        ("compiled, 1 thread", "a hand-written numba kernel", "0.6×, toward 0.9×"),
+        ("compiled, 2 threads", "compiled, 1 thread", "1.6×, toward 1.9×"),
+        ("compiled, 2 threads", "hand-vectorised NumPy", "4×, toward 8×"),
+        ("compiled, 2 threads", "a plain Python loop", "130×, toward 250×"),
+        ("SimPy engine", "a bare SimPy script", "0.4×, toward 0.7×"),
     )
+
+
+def own_rules():
+    bout, name = sim.load(STAMINA), "stamina and moves, compiled, 1 thread"
+    baselines = {"a plain Python loop": (stamina_loop, 30_000), "a hand-written numba kernel": (stamina_kernel, MANY)}
+    for program, trials in baselines.values():
+        assert abs(program(trials) - sim.odds(bout).chance("win", "Red")) < 2 / trials**0.5, program
+    ratios(
+        {name: (ours(bout, "compiled", 1), MANY // 4)} | baselines,
+        (name, "a plain Python loop", "10×"),
+        (name, "a hand-written numba kernel", "0.15×, toward 0.5×"),
+    )
+
+
+def exact():
+    assert abs(sim.odds(PATH).chance("went_distance") - icepool_odds()) < 1e-9
+    own, other = race(lambda: sim.odds(PATH).summary(), icepool_odds, laps=5)
+    figure = f"{other / own:.3g}× ({own * 1e3:.0f} ms and {other:.1f} s)"
+    line("exact, loading and every metric, against icepool's one chance", figure, "at least 100×, toward 300×")
 
 
 def python(*arguments):
@@ -133,7 +142,7 @@ def memory():
     line("a 16 × 16 sweep at 100,000 trials a point", f"{sweep:.0f} MB", "under 500 MB")
 
 
-PARTS = {part.__name__: part for part in (memory, sampling, exact, start_up, scale, workbench, exile)}
+PARTS = {part.__name__: part for part in (memory, sampling, own_rules, exact, start_up, scale, workbench, exile)}
 
 if __name__ == "__main__":
     python("-m", "sim", "run", "title-fight")  # compiles the kernel, if this is the first use

@@ -1,1 +1,1 @@
-"""Programs written for the reference bout alone. Each gives the columns that sim.run gives."""
+"""What a user would write instead, for one bout alone. They are lean: each gives one figure, and builds no table."""

@@ -2,26 +2,25 @@
 
 import icepool
 
-from benchmarks.baselines.bout import BONUS, DAMAGE, HP, KNOCKOUT, NEEDS, ROUNDS, TO_HIT
+from benchmarks.baselines.bout import DAMAGE, HP, KNOCKOUT
 
 
 def punch(side):
     """A die of (damage, knocked out)."""
 
-    def land(natural):
-        modified = natural + TO_HIT[side]
-        if modified < NEEDS:
-            return 0, False
-        row = min(modified, 20)
-        return (icepool.d100 <= KNOCKOUT[row]).map(lambda out: (DAMAGE[row] + BONUS[side], out))
+    def land(d20):
+        return (icepool.d100 <= KNOCKOUT[side][d20 - 1]).map(lambda out: (DAMAGE[side][d20 - 1], out))
 
     return icepool.d20.map(land).simplify()
 
 
-def fight_round(state, first, by_red, by_blue):
+def is_over(state):
     red, blue, red_out, blue_out = state
-    if red_out or blue_out or red >= HP[0] or blue >= HP[1]:
-        return state
+    return red_out or blue_out or red >= HP[0] or blue >= HP[1]
+
+
+def exchange(state, first, by_red, by_blue):
+    red, blue, _, _ = state
     if first < 0 and (by_red[1] or blue + by_red[0] >= HP[1]):
         by_blue = 0, False
     elif first > 0 and (by_blue[1] or red + by_blue[0] >= HP[0]):
@@ -29,18 +28,12 @@ def fight_round(state, first, by_red, by_blue):
     return red + by_blue[0], blue + by_red[0], by_blue[1], by_red[1]
 
 
-def result(state):
-    red, blue, red_out, blue_out = state
-    own, other = red_out or red >= HP[0], blue_out or blue >= HP[1]
-    lead = other - own if own or other else blue - red
-    return "win" if lead > 0 else "loss" if lead < 0 else "draw"
-
-
 def icepool_odds():
-    """The first fighter's chance of each result."""
-    first = (icepool.d10 - icepool.d10).sign()
-    state = icepool.Die([(0, 0, False, False)])
-    for _ in range(ROUNDS):
-        state = state.map(fight_round, first, punch(0), punch(1), star=False)
-    results = state.map(result, star=False)
-    return {name: float(results.probability(name)) for name in results}
+    """The chance that the bout goes twelve rounds."""
+    dice = (icepool.d10 - icepool.d10).sign().simplify(), punch(0), punch(1)
+
+    def fight_round(state):
+        return state if is_over(state) else icepool.map(exchange, state, *dice, star=False)
+
+    states = icepool.Die([(0, 0, False, False)]).map(fight_round, repeat=12, star=False)
+    return float(states.map(is_over, star=False).probability(False))
