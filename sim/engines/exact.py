@@ -8,7 +8,7 @@ import numpy as np
 from sim.engines.budget import Budget
 from sim.engines.replay import NEGLIGIBLE
 from sim.engines.spreading import Ways, spread_out
-from sim.engines.states import NO_STATES, States, Values, grouped, picked, together, varies
+from sim.engines.states import NO_STATES, States, Values, ends_of, grouped, picked, together, varies
 from sim.program.pruning import Names, Pruned
 from sim.program.reading import Reading
 from sim.program.search import ARRAYS
@@ -43,6 +43,7 @@ class Exact:
         self.records: dict[tuple[int, str], list[States]] = defaultdict(list)
         self.known: dict[int, _Known] = {}
         self.tables: dict[int, Values] = {}
+        self.narrowed: dict[int, tuple[int, int]] = {}
         self.plain: dict[int, bool] = {}
         self.recording = True
 
@@ -100,6 +101,8 @@ class Exact:
                     self._plain(each, states, where)
         elif isinstance(statement, Store):
             (name,), value = statement.cell.names, self._value(statement.value, states)
+            if ends := self.narrowed.get(id(statement)):
+                value = ARRAYS["within"](value, *ends)
             value = states[name] + value if statement.adds else value
             columns[name] = np.where(where, value, states[name]) if varies(where) else value
         elif isinstance(statement, Record) and self.recording:
@@ -164,6 +167,7 @@ class Exact:
         before, after = self._live(step)
         if id(step) not in self.known:
             self.known[id(step)] = _Known(Reading(step, before, after))
+            self.narrowed |= self.known[id(step)].reading.narrowed
         known = self.known[id(step)]
         reading, alike = known.reading, states
         if reading.records and self.recording:
@@ -184,7 +188,7 @@ class Exact:
 
     def ways(self, step: Step, known: _Known, states: States, after: Names) -> tuple[States, Ways]:
         """What of the states outlasts a step, and the ways that it takes each of them."""
-        inputs = {name: ARRAYS["within"](states[name], *ends) for name, ends in known.reading.inputs.items()}
+        inputs = {name: _as_seen(states[name], *ends) for name, ends in known.reading.inputs.items()}
         groups, examples = grouped(inputs.values(), len(states))
         inputs = picked(inputs, examples)
         lists = (values.tolist() if varies(values) else [int(values)] * len(examples) for values in inputs.values())
@@ -217,6 +221,14 @@ class Exact:
             found.columns[name] = found[name] - values
         found = found.merged()
         return found.rows(np.argsort(found[_ORIGIN], kind="stable"))
+
+
+def _as_seen(values: Values, low: int, high: int) -> Values:
+    """A column within the ends that a step tells apart."""
+    least, most = ends_of(values)
+    if most <= low or least >= high or least == most:
+        return min(max(least, low), high)
+    return values if low <= least and most <= high else values.clip(low, high)
 
 
 def _faces(dice: Value, given: Values) -> Ways:

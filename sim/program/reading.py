@@ -12,7 +12,8 @@ class Reading:
     """`inputs` has each cell or value that the step reads, with the ends past which it sees no difference.
 
     So a blow that only asks whether its damage reaches the hit points is the same blow for all who have plenty.
-    Of what is needed after the step, it `sets` some, and only `adds` to others.
+    Of what is needed after the step, it `sets` some, and only `adds` to others. `narrowed` has the same kind of
+    ends for the stores, by id, whose cells only the step itself goes on to read.
     """
 
     def __init__(self, step: Step, before: Names, after: Names) -> None:
@@ -24,18 +25,28 @@ class Reading:
         self.records = any(isinstance(each, Record) for each in statements)
         self.drops = any(isinstance(each, Drop) for each in statements)
         self._matters: dict[int, Ends] = dict.fromkeys(self.sets, _ANY)
-        loops = any(isinstance(each, Repeat) for each in statements)
+        self.narrowed: dict[int, Ends] = {}
         for statement in reversed(statements):
             self._follow(statement)
-            if isinstance(statement, Store) and statement.cell.names[0] in self._matters:
-                self._matters[statement.cell.names[0]] = _ANY
+        loops = any(isinstance(each, Repeat) for each in statements)
         self.inputs = {name: _ANY if loops else ends for name, ends in self._matters.items() if name in before}
+        self.narrowed = {} if loops else self.narrowed
 
     def _widen(self, name: int, ends: Ends) -> None:
         low, high = self._matters.get(name, ends)
         self._matters[name] = min(low, ends[0]), max(high, ends[1])
 
+    def _follow_store(self, store: Store) -> None:
+        (cell,), (low, high) = store.cell.names, bounds(store.value)
+        ends = self._matters.get(cell, _ANY)
+        if store.adds and cell in self._matters:
+            self._widen(cell, (max(ends[0] - high, -LARGEST), min(ends[1] - low, LARGEST)))
+        elif not store.adds and (low < ends[0] or ends[1] < high):
+            self.narrowed[id(store)] = ends
+
     def _follow(self, statement: Statement) -> None:
+        if isinstance(statement, Store):
+            self._follow_store(statement)
         if not isinstance(statement, Value):
             for value in operands(statement):
                 self._widen(value.name, _ANY)

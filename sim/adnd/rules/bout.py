@@ -24,7 +24,7 @@ from sim.adnd.scenario.game import Game
 from sim.dice.formulas import Formula
 from sim.dice.rolls import purpose_of
 from sim.program.builder import Program
-from sim.program.values import LARGEST, Whole, bounds, equal, least, most, no, pick, possible, some
+from sim.program.values import LARGEST, Whole, bounds, equal, least, most, no, pick, possible, some, table
 
 _BLOWS = (
     "rules.attack.",
@@ -167,8 +167,11 @@ class Bout(Fight):
         """The blows are worked out from the state before them, and land, and then come their triggers."""
         program, ends = self.program, list[list[tuple[int, int]]]()
         for (me, foe), scene, own in zip(self.sides, scenes, strikes, strict=True):
+            for name in Blow._fields:
+                program.forget(me.cell(f"blow {name}"))
             with program.step(), program.when(own):
                 blow = strike(me, foe, scene, number) if possible(own) else Blow(*[0] * len(Blow._fields))
+                blow = self._as_triggers_see(blow) if program.purpose == "odds" else blow
                 ends.append([bounds(part) for part in blow])
                 for name, part in blow._asdict().items():
                     me.set(f"blow {name}", part)
@@ -198,9 +201,11 @@ class Bout(Fight):
             self.by_lots("blow", scenes, after_blow, (rows, *self.rules_of("hit", "miss")), strikes[0] & strikes[1])
         self.by_lots("knockdown", scenes, after_count, self.rules_of("knockdown"), strikes[0] & strikes[1])
         self.stop_the_hurt()
-        for me in self.pair:
-            for name in Blow._fields:
-                program.forget(me.cell(f"blow {name}"))
+
+    def _as_triggers_see(self, blow: Blow) -> Blow:
+        """Rows of a chart that have the same actions are one row, so that exact odds have fewer pairs of blows."""
+        actions = [[line.text for line in row.do] for row in self.game.punches]
+        return blow._replace(punch=table(lambda row: actions.index(actions[row]), blow.punch) * blow.hit)
 
     def land(self, me: Boxer, foe: Boxer, blow: Blow) -> None:
         """A blow takes effect, and the judges see it."""
