@@ -24,8 +24,8 @@ def entries(entry):
     return [entry] * 100, [entry] * 101, "the limit is 100"
 
 
-def named(entry):
-    return *({f"n{number}": entry for number in range(count)} for count in (100, 101)), "the limit is 100"
+def named(entry, limit=100):
+    return *({f"n{number}": entry for number in range(count)} for count in (limit, limit + 1)), f"the limit is {limit}"
 
 
 LIMITS = [
@@ -40,8 +40,9 @@ LIMITS = [
     (ONE, "rules.knockout.timer", "10d1000+1d10", "10d1000+1d11", "limit of 10,000 outcomes"),
     (ONE, "fighters.A.wounds", "20d6kh3", "21d6kh3", "limit of 20 dice with keep"),
     (ONE, "fighters.A.wounds", "1d6", "999999d999999", "limit of 100 dice"),
-    (ONE, "fighters", *named({"hp": 1})),
-    (EXILE, "fighters", *named({"con": 1, "body": 1})),
+    (ONE, "fighters", *named({"hp": 1}, 128)),
+    (ONE, "healers", *named({"with": "heal"}, 20)),
+    (EXILE, "fighters", *named({"con": 1, "body": 1}, 128)),
     (ONE, "metrics", *named("dead")),
     (ONE, "variants", *named({})),
     (ONE, "healing", *entries({"with": "heal"})),

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import sim
-from sim.studies.typed import as_typed, read_typed, read_values
+from sim.scenario.typed import read_typed
+from sim.studies.typed import as_typed, read_values
 
 SHOCK = dict(zip(range(3, 19), (35, 40, 45, 50, 55, 60, 65, 70, 75, 80, 85, 88, 90, 95, 97, 99), strict=True))
 CON = "fighters.Cassius.con"

@@ -151,7 +151,7 @@ def test_a_value_of_the_wrong_shape_is_a_fault_among_the_controls(client, text):
 def test_far_too_many_fighters_get_their_fault_and_no_controls(client):
     text = "".join(f"[fighters.F{n}]\nhp = 3\n" for n in range(3000))
     controls = client.post("/edit", json={"text": text}).json["controls"]
-    assert "the limit is 100" in controls
+    assert "the limit is 128" in controls
     assert "F2999" not in controls
 
 

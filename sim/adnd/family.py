@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from sim.adnd.engines.exact import Odds
-from sim.adnd.engines.trial import play
+from sim.adnd.engines.night import play
 from sim.adnd.prepare import prepare
 from sim.adnd.results.overview import describe, panels
 from sim.adnd.results.telling import tell
 from sim.adnd.rules.trial import whole_trial
-from sim.adnd.scenario.columns import BOUT, RECOVERY, columns_of
+from sim.adnd.scenario.columns import BOUT, RECOVERY
 from sim.adnd.scenario.file import AdndFile
 from sim.adnd.scenario.game import Game
 from sim.adnd.scenario.idle import idle_rules
+from sim.adnd.scenario.night_columns import BRAWL, CARD, DOSES, all_columns
 from sim.engines.assembly import assemble
 from sim.scenario.columns import Arrays
 from sim.scenario.family import Contest, Family, Plan
@@ -21,8 +22,11 @@ def _kernel(game: Game, seed: int, first: int, arrays: Arrays) -> None:
     from sim.engines.compiling import fill  # numba takes a while to import
 
     if "code" not in game.built:
-        game.built["code"] = assemble(whole_trial(game, "sample"), columns_of(game))
-    fill(game.built["code"], len(game.characters), seed, first, arrays)
+        game.built["code"] = assemble(whole_trial(game, "sample"), all_columns(game))
+        game.built["raised"] = [own for own in all_columns(game).values() if own.kind == "amount" and own.least]
+    fill(game.built["code"], game.rows, seed, first, arrays)
+    for column in game.built["raised"]:  # a record counts from the least, since one under 0 does not apply
+        arrays[column.name][:] += column.least
 
 
 def _contest(plan: Plan, free: Sequence[int]) -> Contest:
@@ -35,7 +39,7 @@ FAMILY = Family(
     name="AD&D 2nd edition",
     model=AdndFile,
     prepare=prepare,
-    columns=RECOVERY | BOUT,
+    columns=RECOVERY | BOUT | CARD | BRAWL | {DOSES.name: DOSES},
     play=play,
     tell=tell,
     odds=Odds,

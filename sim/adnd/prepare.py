@@ -1,9 +1,12 @@
 """From a checked AD&D scenario to the plan that the engines play."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sim import limits
 from sim.adnd.cautions import cautions
+from sim.adnd.night_cautions import night_cautions
+from sim.adnd.rules.night import rest_of
 from sim.adnd.rules.recovery import interval, rhythms
 from sim.adnd.rules.trial import whole_trial
 from sim.adnd.scenario.actions import AFTERWARDS
@@ -13,13 +16,13 @@ from sim.adnd.scenario.columns import (
     RECOVERY,
     RECOVERY_METRICS,
     RESTED,
-    columns_of,
     own_columns,
     period_metrics,
 )
 from sim.adnd.scenario.file import AdndFile
 from sim.adnd.scenario.formulas import CHANGING, DERIVED, FIXED
 from sim.adnd.scenario.game import Game
+from sim.adnd.scenario.night_columns import all_columns, all_metrics, night_names
 from sim.dice.durations import Duration
 from sim.dice.formulas import Formula, place_in, spelt
 from sim.errors import Fault, Faults, shown, suggest
@@ -36,34 +39,46 @@ _OWN = (
     "rules.tactics.",
     "rules.charts.",
     "fighters.",
+    "healers.",
 )
 
 
 def prepare(file: AdndFile) -> Plan:
     """Resolve every name and unit, and refuse whatever could go wrong in play."""
     game = Game(file)
-    Faults([*_times(game), *_starts(game), *_clashes(game), *_unknown_numbers(game)]).check()
+    Faults([*_times(game), *_starts(game), *_clashes(game), *_unknown_numbers(game), *_judges(game)]).check()
     watched = [] if _is_by_the_book(game) else whole_trial(game, "odds", checks=True).watched
-    metrics = (
-        (BOUT_METRICS if file.bout else {}) | RECOVERY_METRICS | by_name(*(mean for _, _, mean in own_columns(game)))
-    )
+    own = by_name(*(mean for _, _, mean in own_columns(game)))
     cost, worst_cost = _costs(game)
-    return Plan(
-        tuple(file.fighters),
+    plan = Plan(
+        tuple(who.name for who in game.characters),
         game.clock,
-        columns=columns_of(game),
-        metrics=metrics | period_metrics(game),
-        headline=("win", "went_distance", "rounds_mean", *list(period_metrics(game))[:1], "wake_mean")
-        if file.bout
-        else ("wake_median", "wake_p90", "wake_mean"),
+        columns=all_columns(game),
+        metrics=all_metrics(game, (BOUT_METRICS if file.bout else {}) | RECOVERY_METRICS | own | period_metrics(game)),
+        headline=_headline(game),
         waiting="wake",
         cost=cost,
         worst_cost=worst_cost,
         tables=game,
         moves=tuple(own.name for own in game.moves.values()),
-        duel=file.bout is not None,
-        notes=tuple(dict.fromkeys(cautions(game, watched))),
+        duel=file.bout is not None and not game.crowd,
+        notes=tuple(dict.fromkeys([*cautions(game, watched), *night_cautions(game)])),
     )
+    if not game.card:
+        return plan
+    bouts = game.of_bouts()
+    rows = tuple(map(str, range(bouts.rows)))
+    return replace(plan, bouts=replace(plan, fighters=rows, columns=all_columns(bouts), metrics={}, tables=bouts))
+
+
+def _headline(game: Game) -> tuple[str, ...]:
+    if game.card:
+        return "champion", "forfeited", "any_forfeit"
+    if game.sides:
+        return "win", "left_standing_mean", "rounds_mean", "all_awake_median"
+    if game.bout:
+        return "win", "went_distance", "rounds_mean", *list(period_metrics(game))[:1], "wake_mean"
+    return "wake_median", "wake_p90", "wake_mean"
 
 
 def _is_by_the_book(game: Game) -> bool:
@@ -82,6 +97,7 @@ def _is_by_the_book(game: Game) -> bool:
 def _times(game: Game) -> Faults:
     faults, rules = Faults(), game.rules
     timers: dict[str, object] = {f"healing.{entry}.at": healing.at for entry, healing in enumerate(game.file.healing)}
+    timers |= {f"{key}.at": healer.at for _, key, healer in game.healers}
     timers |= {f"rules.knockout.{name}": getattr(rules.knockout, name) for name in ("timer", "failed_timer")}
     for key, timer in (timers | {"rules.locations.useless_for": rules.locations.useless_for}).items():
         with faults.at(key):
@@ -89,6 +105,11 @@ def _times(game: Game) -> Faults:
                 game.clock.rounds(timer)
     with faults.at():
         rhythms(game)
+    with faults.at():
+        rest_of(game)
+    for _, key, healer in game.healers:
+        with faults.at():
+            interval(game, f"{key}.takes", healer.takes)
     for _, key, trigger in game.triggers("every"):
         with faults.at():
             interval(game, f"{key}.when", trigger.when.every or rules.regeneration.every)
@@ -99,13 +120,13 @@ def _starts(game: Game) -> Iterator[Fault]:
     for who in game.characters if game.bout else ():
         if (hp := who.hp - who.sheet.worst) < who.awake_at:
             cause = f"he could start the bout at {hp} hit points. Lower his blows, wounds or temporary."
-            yield Fault(cause, dotted(("fighters", who.name)))
+            yield Fault(cause, who.key())
 
 
 def _clashes(game: Game) -> Iterator[Fault]:
     """A name means one thing, in a formula and in the results."""
     rules = game.rules
-    taken = dict.fromkeys((*FIXED, *DERIVED, *CHANGING, "eliminated"), "a number that every fighter has")
+    taken = dict.fromkeys((*FIXED, *DERIVED, *CHANGING), "a number that every fighter has")
     taken |= {name: "a trait" for who in game.characters for name in who.numbers if name not in taken}
     for table in ("moves", "tracks", "conditions"):
         for name in getattr(rules, table):
@@ -117,6 +138,7 @@ def _clashes(game: Game) -> Iterator[Fault]:
             taken[spelt(name)] = f"a {table[:-1]}"
         taken.setdefault("attack", "a move")
     results = {*RECOVERY, *BOUT, *RECOVERY_METRICS, *BOUT_METRICS, RESTED.name, "trial", "fighter"}
+    results |= night_names(game)
     for key, column, mean in own_columns(game):
         for name in results & {column.name, mean.name}:
             yield Fault(f"the results already have a column or a figure called {name}. Choose another name.", key)
@@ -133,7 +155,11 @@ def _unknown_numbers(game: Game) -> Iterator[Fault]:
     fixed = {name: None for who in game.characters for name in who.numbers}
     known = [*fixed, *CHANGING, *game.tracks, *game.conditions, *game.moves]
     whiles = {name for name, own in game.conditions.items() if own.rule.holds}
-    afterwards = ("rules.tracks.", *(own.key + "." for moment in AFTERWARDS for own in game.triggers(moment)))
+    afterwards = (
+        "rules.tracks.",
+        "healers.",
+        *(own.key + "." for moment in AFTERWARDS for own in game.triggers(moment)),
+    )
     for key, part in game.parts:
         if not isinstance(part, Formula):
             continue
@@ -149,9 +175,19 @@ def _unknown_numbers(game: Game) -> Iterator[Fault]:
                 yield Fault(f"a while cannot read {name}, which has a while too. Write its formula out instead.", key)
 
 
+def _judges(game: Game) -> Iterator[Fault]:
+    """A brawl has none."""
+    hidden = any("lead" in who.numbers for who in game.characters)
+    for key, part in game.parts if game.sides else ():
+        if isinstance(part, Formula) and "lead" in part.numbers and not hidden:
+            yield Fault("a brawl has no judges, so nobody has a lead. Compare hit points, or keep a track.", key)
+        elif not isinstance(part, Formula) and part.verb == "score":
+            yield Fault("a brawl has no judges, so there are no cards to score on. Keep a track instead.", key)
+
+
 def _costs(game: Game) -> tuple[float, float]:
     """About how long SimPy takes over a usual trial, and over the longest."""
-    sheets, doses = game.file.fighters.values(), len(game.file.healing)
+    sheets, doses = [who.sheet for who in game.characters], len(game.file.healing)
     damage = sum(dice.mean for sheet in sheets for dice in (*sheet.blows, sheet.wounds, sheet.temporary))
     recovering = sum(10 + len(sheet.blows) + 3 * doses for sheet in sheets)
     own = 1 + len(game.parts) / 40
@@ -160,4 +196,11 @@ def _costs(game: Game) -> tuple[float, float]:
     turns = len(sheets) * len(game.triggers("every")) * own
     usual = recovering + damage + in_the_ring + min(fighting, 60 * own) + 300 * turns
     worst = recovering + len(sheets) * doses**2 / 10 + fighting + limits.TURNS * turns
+    if game.crowd:  # each fighter's share of a lone bout is what he does in each of his, or to each of his enemies
+        usual += 60 * own * len(sheets)
+        times = 2 * len(game.pairings) / len(sheets) if game.card else 1 + len(sheets) / 20
+        usual, worst = usual * times, worst * times
+    for _, _, healer in game.healers:
+        usual += len(sheets) * (30 + min(healer.doses or 30, 30))
+        worst += len(sheets) * (healer.doses or limits.TURNS)
     return usual * _EVENT_SECONDS, worst * _EVENT_SECONDS

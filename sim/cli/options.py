@@ -21,7 +21,7 @@ from sim.scenario.files import Folder, decode, parse_toml
 from sim.scenario.loading import read_draft
 from sim.scenario.paths import spelt, variant_paths
 from sim.scenario.scenario import Draft
-from sim.studies.typed import read_typed, split
+from sim.scenario.typed import read_typed, split
 from sim.text import read_word
 
 _CONNECT_SECONDS = 10

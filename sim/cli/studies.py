@@ -14,12 +14,12 @@ from sim.cli import options as o
 from sim.cli.output import Answer, Saving
 from sim.errors import Kind, ScenarioError, located, shown
 from sim.scenario.loading import read_draft_or_ruleset
+from sim.scenario.typed import split
 from sim.studies.grid import cell, grid
 from sim.studies.info import StudyInfo
 from sim.studies.plot import moving_paths
 from sim.studies.tune_goal import split_matchup
 from sim.studies.tune_result import is_rule
-from sim.studies.typed import split
 from sim.text import find
 
 

@@ -32,6 +32,11 @@ class Layout(dict[str, int]):
         """One fighter's cell of a field."""
         return Cell(self[field], who, self.fighters)
 
+    def entry(self, field: str, length: int, place: Whole, who: Whole) -> Cell:
+        """One entry of a list that each fighter has."""
+        first, *_ = (self[f"{field} {number}"] for number in range(length))
+        return Cell(first, place * self.fighters + who, length * self.fighters)
+
 
 def _name(value: Whole) -> Any:
     return (value.name,) if isinstance(value, Value) else value
@@ -212,9 +217,9 @@ class Program:
         """The random bits at an address. Use each for one outcome."""
         return self.apply("draw", (key, occurrence), 0, LARGEST, purpose)
 
-    def die(self, draw: Whole, sides: int) -> Whole:
+    def die(self, draw: Whole, sides: Whole) -> Whole:
         """One die."""
-        return self.apply("die", (draw, sides), 1, sides)
+        return self.apply("die", (draw, sides), 1, bounds(sides)[1])
 
     def chance(self, draw: Whole, odds: Whole) -> Whole:
         """Whether something happens."""

@@ -21,11 +21,12 @@ def trials_frame(plan: Plan, arrays: Arrays) -> pd.DataFrame:
     """A row for each trial and fighter, from the columns and their `labels`. The arrays are wrapped, not copied."""
     fighter = pd.Categorical.from_codes(arrays["fighter"], pd.Index(plan.fighters), validate=False)
     table: dict[str, Any] = {"trial": arrays["trial"], "fighter": fighter}
-    table |= {name: _typed(column, arrays[name]) for name, column in plan.columns.items() if column.listed}
+    table |= {name: typed(column, arrays[name]) for name, column in plan.columns.items() if column.listed}
     return pd.DataFrame(table, copy=False)
 
 
-def _typed(column: Column, values: NDArray[Any]) -> Any:
+def typed(column: Column, values: NDArray[Any]) -> Any:
+    """A stored column as pandas has it."""
     if column.kind == "word":
         return pd.Categorical.from_codes(values, pd.Index(column.words), validate=False)
     return pd.arrays.BooleanArray(values > 0, values < 0) if column.kind == "maybe" else values

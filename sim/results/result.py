@@ -1,10 +1,13 @@
 """The one type of result, whichever engine made it."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from sim.engines.runner import Method
 from sim.errors import ScenarioError
+from sim.results.bouts import bouts_frame
 from sim.results.d100 import d100, is_fight
 from sim.results.estimates import Estimates
 from sim.results.fight_table import fight_table
@@ -25,6 +28,12 @@ class Result(Estimates, Shown):
     `scenario`, `seed` and `trial_count` reproduce it (the last two are None for exact odds), and `engine` names what
     made it. Times are in rounds: `inf` is never, and `NaN` is "does not apply".
     """
+
+    @cached_property
+    def bouts(self) -> pd.DataFrame:
+        """For a card: a row for each trial, bout and fighter, with his opponent, his `hp` and how it went."""
+        trials = self.trial_count or 0
+        return bouts_frame(self.scenario, Method(trials, self.seed, self.engine), range(trials))
 
     def d100(self, column: str | None = None, fighter: str | None = None) -> pd.DataFrame:
         """A column (wake time, unless another is named) as a table of rolls that covers 01 to 00.

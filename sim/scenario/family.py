@@ -52,6 +52,8 @@ class Plan:
     """Lines to show under any figure from this scenario."""
     moves: tuple[str, ...] = ()
     """What a fighter can choose among in a round."""
+    bouts: "Plan | None" = None
+    """For a card: the same trials, with two rows for each bout. Its column `bout` is 0 for one that never came."""
 
 
 class Odds(Protocol):

@@ -66,16 +66,16 @@ def read_name(value: object) -> str:
     return text
 
 
-def _few(entries: object) -> object:
-    if isinstance(entries, list | dict) and len(entries) > limits.ENTRIES:
-        raise ScenarioError(f"there are {len(entries):,} entries, and the limit is {limits.ENTRIES}.")
+def _few(entries: object, limit: int = limits.ENTRIES) -> object:
+    if isinstance(entries, list | dict) and len(entries) > limit:
+        raise ScenarioError(f"there are {len(entries):,} entries, and the limit is {limit}.")
     return entries
 
 
 def _somebody(fighters: object) -> object:
     if fighters == {}:
         raise ScenarioError("there must be at least one fighter, under a heading such as [fighters.Cassius].")
-    return _few(fighters)
+    return _few(fighters, limits.FIGHTERS)
 
 
 def _listed(entries: object) -> object:

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from sim import limits
 from sim.errors import ScenarioError, shown
@@ -138,13 +139,15 @@ class Folder:
 
     path: Path | None
     texts: dict[str, str] = field(default_factory=dict)
+    rosters: dict[str, Any] = field(default_factory=dict)
+    """Those that have taken the place of their names in a scenario, for its messages and notes."""
 
     def read(self, name: str, reader: Callable[[Path], str] = read_text) -> str:
         """The text of a file that the scenario names."""
         if self.path is None:
             raise ScenarioError(
                 f"an uploaded scenario cannot read other files, such as {shown(name)}. "
-                "Copy the rules or the chart into the scenario itself."
+                "Copy the rules, the chart or the fighters into the scenario itself."
             )
         if name not in self.texts:
             try:

@@ -15,11 +15,12 @@ from sim.dice.durations import Clock
 from sim.dice.notation import rough_outcomes
 from sim.errors import Fault, Faults, Kind, ScenarioError, located, shown
 from sim.scenario.columns import Column, Metric, read_column
-from sim.scenario.data import Table, dotted, get, leaves, plain, texts
+from sim.scenario.data import Keys, Table, dotted, get, leaves, plain, texts
 from sim.scenario.family import Family, Plan, family_of
 from sim.scenario.files import Folder
 from sim.scenario.paths import UNSET, broadest_first, changed, is_about_rules, spelt, variant_paths
 from sim.scenario.questions import Questions
+from sim.scenario.rosters import Roster, left_out, open_roster
 from sim.scenario.rulebook import Rulebook, open_rulebook
 from sim.scenario.validation import validated
 from sim.text import find, fold, read_word
@@ -199,6 +200,8 @@ class Draft:
                 if rules is None:
                     with suppress(ScenarioError):  # this change may be what mends them
                         rules = open_rulebook(draft.data, self.folder).rules
+                if spelt(path)[0] == "fighters" and spelt(path)[1:]:
+                    draft = replace(draft, data=_with_roster(draft.data, self.folder))
                 if value is None and spelt(path) != ("variants",):
                     draft._check_spelling(rules or {}, path)
                 draft = replace(draft, data=changed(draft.data, rules or {}, path, value))
@@ -222,16 +225,22 @@ class Draft:
 def build(source: object, name: str, folder: Folder) -> Scenario:
     """Check and prepare plain data. Every fault that can be found at once is raised at once."""
     with located(file=name):
-        data = plain(source)
+        data = _with_roster(plain(source), folder)
+        fighters, roster = get(data, "fighters"), _roster_of(data, folder)
         rulebook = open_rulebook(data, folder)
         family, faults = family_of(rulebook.ruleset), Faults()
         whole = {key: value for key, value in data.items() if fold(key) != "rules"} | {"rules": rulebook.rules}
         whole |= {key: rulebook.bout for key in whole if fold(key) == "bout" and rulebook.bouts}
         _check_all_dice(whole)
         reader = None
+
+        def locate(keys: Keys) -> tuple[str, str]:
+            return (roster and roster.locate(keys, fighters)) or rulebook.locate(keys)
+
         with faults.at():
-            file = validated(family.model, whole, rulebook.locate)
+            file = validated(family.model, whole, locate)
             plan = _prepared(family, file, rulebook)
+            plan = replace(plan, notes=(*plan.notes, *left_out(roster.file, roster.left_out))) if roster else plan
             reader = _questions(plan)
         questions, own = get(data, "metrics"), {}
         for title, question in questions.items() if isinstance(questions, dict) else ():
@@ -249,6 +258,20 @@ def build(source: object, name: str, folder: Folder) -> Scenario:
         built_in = {name: metric for name, metric in plan.metrics.items() if not find(name, own)}
         plan = replace(plan, metrics=built_in | own, own=tuple(own))
         return Scenario(name, file.title or name.removesuffix(".toml") or "Untitled", plan, rulebook, data, folder)
+
+
+def _with_roster(data: Table, folder: Folder) -> Table:
+    """A roster's fighters take the place of its name, so that a path can reach them."""
+    if not isinstance(file := get(data, "fighters"), str):
+        return data
+    if file not in folder.rosters:
+        folder.rosters[file] = open_roster(file, folder, family_of(open_rulebook(data, folder).ruleset))
+    return {key: plain(folder.rosters[file].sheets) if fold(key) == "fighters" else own for key, own in data.items()}
+
+
+def _roster_of(data: Table, folder: Folder) -> Roster | None:
+    names = fighters.keys() if isinstance(fighters := get(data, "fighters"), dict) else None
+    return next((roster for roster in folder.rosters.values() if roster.sheets.keys() == names), None)
 
 
 def _questions(plan: Plan) -> Questions:

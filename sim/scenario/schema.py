@@ -56,6 +56,7 @@ def schema(ruleset: str | None = None) -> dict[str, Any]:
             waiting += [parts[node["$ref"].rpartition(".")[2]]] if "$ref" in node else []
             inner = (*node.get("properties", {}).values(), node.get("additionalProperties"))
             waiting += [each for each in inner if isinstance(each, dict)]
+        whole["properties"]["fighters"]["type"] = ["object", "string"]  # a roster file's name
         definitions |= {f"{place}.{name}": part for name, part in parts.items()}
         choices.append({**whole, "required": ["fighters"], "title": family.name})
     return {

@@ -1,30 +1,26 @@
 """A roster's fighters, read and checked, and the scenarios that they appear in."""
 
-import difflib
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import get_args
 
 import pandas as pd
 
 from sim import limits
 from sim.errors import Fault, Faults, Kind, ScenarioError, located, shown
-from sim.scenario.data import Table, dotted, get, plain
+from sim.scenario.data import Table, dotted, get
 from sim.scenario.family import family_of
-from sim.scenario.fields import read_name
 from sim.scenario.paths import broadest_first, changed, is_within, spelt
+from sim.scenario.rosters import fighter_keys, laid_over, left_out, names_in, own_columns, rows_in
 from sim.scenario.rulebook import open_rulebook
 from sim.scenario.scenario import Draft, Scenario
-from sim.scenario.sheets import read_sheet, sheet_text
-from sim.scenario.validation import OTHER_NAMES
-from sim.studies.typed import read_typed
-from sim.text import find, fold
+from sim.scenario.sheets import sheet_text
+from sim.text import fold
 
 _STAND_INS = ("first", "second")
+_OF_A_CROWD = ("count", "side", "target")
 
 
 class Lineup:
@@ -37,22 +33,21 @@ class Lineup:
             rows = _rows(source)
             if len(rows) > limits.ROSTER:
                 raise ScenarioError(f"there are {len(rows):,} fighters, and the limit is {limits.ROSTER}.")
-        lines = _names(rows, file)
+        lines = names_in(rows, file)
         self.names = list(lines)
         self._draft, changes = self._shared_out(draft)
         self._cast: Table = get(self._draft.data, "fighters") or {}
         with located(file=draft.name):
-            fields = family_of(open_rulebook(self._draft.data, draft.folder).ruleset).model.model_fields
-        self.duel = self._settle_bout("bout" in fields)
+            family = family_of(open_rulebook(self._draft.data, draft.folder).ruleset)
+        self.duel = self._settle_bout("bout" in family.model.model_fields)
         if len(rows) <= self.duel:
             raise ScenarioError(
                 Fault(f"a roster needs at least {'two fighters' if self.duel else 'one fighter'}.", file=file)
             )
-        keys = [field.alias or name for name, field in get_args(fields["fighters"].annotation)[1].model_fields.items()]
+        keys = [key for key in fighter_keys(family) if key not in _OF_A_CROWD]
         with located(file=file):
-            own = [] if isinstance(source, Mapping) else _own_columns(rows, keys)
-        if own:
-            self.notes.append(f"These columns of {file} are not fighter keys, and were left out: {', '.join(own)}.")
+            own = [] if isinstance(source, Mapping) else own_columns(rows, keys)
+        self.notes += left_out(file, own)
         faults, self.sheets = Faults(), dict[str, Table]()
         for name, line in lines.items():
             with faults.at(line, file):
@@ -94,7 +89,9 @@ class Lineup:
             if not open_rulebook(data, self._draft.folder).bout:  # the rules that it builds on may have one
                 self.notes.append("There is no [bout], so each pair fights to a finish. To limit it, set bout.rounds.")
         if duel := "bout" in data:  # what happens after a bout does not change who won it
-            data = {key: value for key, value in data.items() if key not in ("healing", "metrics")}
+            data = {key: value for key, value in data.items() if key not in ("healing", "healers", "metrics")}
+            if data.pop("card", None):
+                self.notes.append("Each pair fights one bout, so [card] has no effect. To play the card, use sim run.")
         elif not isinstance(self._cast, dict) or not self._cast:
             self._cast = {"fighter": {}}
         else:
@@ -105,12 +102,9 @@ class Lineup:
         return duel
 
     def _sheet(self, row: Table) -> Table:
-        sheet: Table = {} if self.duel else next(iter(self._cast.values()))
-        for key, value in row.items():
-            if fold(key) != "name":
-                is_nested = isinstance(value, str) and value[:1] in ("[", "{")
-                sheet = changed(sheet, {}, key, read_typed(value) if is_nested else value)
-        return sheet
+        if key := next((key for key in row if fold(key) in _OF_A_CROWD), None):
+            raise ScenarioError(f"{key} is for a card or a brawl, and here they meet one against one. Remove it.")
+        return laid_over({} if self.duel else next(iter(self._cast.values())), row)
 
     def _check_rows(self, lines: Mapping[str, str], file: str, paths: list[str]) -> None:
         own = dotted(("fighters", _STAND_INS[0] if self.duel else next(iter(self._cast)))) + "."
@@ -159,43 +153,10 @@ def _made_already(path: str, changes: Table, first: str) -> bool:
     )
 
 
-def _names(rows: Mapping[str, Table], file: str) -> dict[str, str]:
-    """Each fighter's name, with where his row is."""
-    faults, lines, taken = Faults(), {}, dict[str, str]()
-    for line, row in rows.items():
-        with faults.at(line, file):
-            if get(row, "name") is None:
-                raise ScenarioError("this row has no name. Give it one, or remove the row.")
-            name = read_name(plain(get(row, "name")))
-            if (twin := taken.setdefault(fold(name), line)) != line:
-                raise ScenarioError(f"{shown(name)} is also on {twin}. Give each fighter a name of his own.")
-            lines[name] = line
-    faults.check()
-    return lines
-
-
-def _own_columns(rows: Mapping[str, Table], keys: list[str]) -> list[str]:
-    """The headings that are no fighter key, such as Player. One that is nearly a key is a fault."""
-    spellings = {key: key for key in keys} | {other: key for other, key in OTHER_NAMES.items() if key in keys}
-    faults, headings = Faults(), dict.fromkeys(heading for row in rows.values() for heading in row)
-    own = [heading for heading in headings if not find(re.split(r"[.\[]", heading)[0], ["name", *keys])]
-    for heading in (heading for heading in own if not heading.startswith("#")):
-        word = fold(heading)[:100]
-        near = difflib.get_close_matches(word, spellings, n=1, cutoff=0.75)
-        near += [key for key in spellings if sorted(key) == sorted(word) or key in re.split(r"[\W_]", word)]
-        if near:
-            fix = f'Did you mean "{spellings[near[0]]}"? To keep a column of your own, start its heading with #.'
-            line = next(line for line, row in rows.items() if heading in row)
-            faults.append(Fault(f"unknown key. {fix}", f"{line}, {heading}", kind=Kind.UNKNOWN_KEY))
-    faults.check()
-    return own
-
-
 def _rows(source: object) -> dict[str, Table]:
     """Each row's filled cells, under the words that say where it is."""
     if isinstance(source, str | os.PathLike):
-        rows = read_sheet(sheet_text(Path(source), ["name"]), ["name"])
-        return {f"line {line}": row for line, row in rows.items()}
+        return rows_in(sheet_text(Path(source), ["name"]))
     if isinstance(source, pd.DataFrame):
         table = source.reset_index(drop=fold(str(source.index.name)) != "name")
         if len({fold(str(name)) for name in table.columns}) < len(table.columns):

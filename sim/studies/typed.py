@@ -1,4 +1,4 @@
-"""Values, lists and ranges as they are typed on a command line, in a control or in a cell."""
+"""Lists and ranges of values as they are typed, and a value as it would be typed."""
 
 import json
 import re
@@ -7,30 +7,13 @@ from typing import Any
 
 from sim import limits
 from sim.errors import ScenarioError, shown
-from sim.scenario.files import parse_toml
+from sim.scenario.typed import read_typed, split
 
 _END = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
 _RANGE = re.compile(
     rf"(?P<before>.*?)(?P<first>(?:(?<![\w)])(?<![\w)] )[-−])?(?<![0-9.]){_END})%? ?\.\. ?"
     rf"(?P<last>[-−]?{_END})(?P<after>(?!\.|[0-9]).*?)(?: ?(?:\bby\b|\bstep\b|:) ?(?P<step>{_END})%?)?"
 )
-_PLAIN = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,2})?")
-
-
-def read_typed(text: str) -> Any:
-    """A number, true or false, a TOML list or table, or else the text itself, which then needs no quotes."""
-    text = text.strip()
-    if _PLAIN.fullmatch(text) or text[:1] in ("[", "{", '"'):
-        try:
-            (value,) = parse_toml(f"value = {text}").values()
-        except ValueError:
-            if text[0] == "{":
-                example = '{ with = "heal", at = "1 turn" }'
-                raise ScenarioError(f"cannot read {shown(text)} as a table. Write it like {example}.") from None
-            is_list = text[0] + text[-1] == "[]" and "[" not in text[1:-1] and len(text) < limits.FILE_BYTES
-            return [read_typed(part) for part in split(text[1:-1], ",")] if is_list else text
-        return value
-    return text
 
 
 def as_typed(value: object, quoted: bool = False) -> str:
@@ -44,17 +27,6 @@ def as_typed(value: object, quoted: bool = False) -> str:
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=False) if quoted else value
     return f"{value:.12g}" if isinstance(value, float) else str(value).lower()
-
-
-def split(text: str, separator: str) -> list[str]:
-    """The parts between separators that are outside brackets and double quotes."""
-    parts, start, depth = [], 0, 0
-    for found in re.finditer(r'"(?:[^"\\]|\\.)*"|.', text, re.DOTALL):
-        depth += (found[0] in ("(", "[", "{")) - (found[0] in (")", "]", "}"))
-        if found[0] == separator and not depth:
-            parts.append(text[start : found.start()])
-            start = found.end()
-    return [*parts, text[start:]]
 
 
 def read_values(text: str) -> list[Any]:

@@ -17,7 +17,8 @@ from sim.scenario.family import family_of
 from sim.scenario.files import Folder, parse_toml, rulesets
 from sim.scenario.rulebook import open_rulebook
 from sim.scenario.schema import key_schema, types_of
-from sim.studies.typed import as_typed, read_typed
+from sim.scenario.typed import read_typed
+from sim.studies.typed import as_typed
 from sim.text import find, fold
 from sim.workbench.labels import REFERS_TO, noun
 

@@ -34,6 +34,11 @@ class Odds:
     """
 
     def __init__(self, plan: Plan, budget: Budget) -> None:
+        if plan.tables.crowd:
+            night = "a card" if plan.tables.card else "a brawl"
+            raise BudgetError(
+                f"{night} has no exact odds: it can go too many ways. Use sim run, which samples instead."
+            )
         self.plan, self.budget = plan, budget
         self.found: Counts = {}
         counts = {name.removesuffix("_mean") for name, column in plan.columns.items() if is_mean(column)}

@@ -1,43 +1,41 @@
-"""One trial in SimPy: the bout, and a process for each thing that happens to a fighter with time, on one round clock.
+"""One trial in SimPy: a fight, and a process for each thing that happens to a fighter with time, on one round clock.
 
 The processes decide when. What happens then is a step of `rules`, the same that the other engines run.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import simpy
 
 from sim.adnd.rules import recovery
-from sim.adnd.rules.bout import Bout
+from sim.adnd.rules.fight import Fight
 from sim.adnd.rules.fighter import Fighter
 from sim.adnd.scenario.actions import LOCATIONS
-from sim.adnd.scenario.columns import columns_of
 from sim.adnd.scenario.game import Game
+from sim.adnd.scenario.night_columns import all_columns
 from sim.dice.rolls import mix
 from sim.engines.clock import Process, Wait
 from sim.engines.scalar import Function, State, Tell, as_function
 from sim.program.builder import TRIAL, Layout, Program, Purpose
 from sim.program.values import NEVER, Whole, equal, possible
-from sim.scenario.family import Rows
 
 # The order within a round. The happenings of `round_of_recovery` come between, in their own order.
 REGENERATION, NATURAL_HEALING, HAPPENINGS = range(3)
-WHO_IS_AWAKE = 1000
+HEALERS, WHO_IS_AWAKE, NEXT_STAGE = 900, 1000, 1001
 
 
 class Steps:
     """The rules' steps as Python functions, each made when it is first needed. They share one layout of the state."""
 
     def __init__(self, game: Game, purpose: Purpose) -> None:
-        self.game, self.purpose, self.layout = game, purpose, Layout(len(game.characters))
+        self.game, self.purpose, self.layout = game, purpose, Layout(game.width)
         self.rhythms, self.happenings = recovery.rhythms(game), recovery.round_of_recovery(game)
-        columns = [column for column in columns_of(game).values() if not column.derived]
+        columns = [column for column in all_columns(game).values() if not column.derived]
         self.cells = [self.layout[f"={column.name}"] for column in columns]
-        self.times = [place for place, column in enumerate(columns) if column.kind == "time"]
+        self.floats = [(place, column.least) for place, column in enumerate(columns) if column.dtype == "f8"]
         self.made: dict[object, Function] = {}
 
     def make(self, key: object, write: Callable[[Program], Whole | None]) -> Function:
@@ -65,23 +63,26 @@ class Trial:
     def row(self, who: int) -> list[float]:
         """A fighter's columns."""
         row: list[float] = [self.state[cell + who] for cell in self.steps.cells]
-        for place in self.steps.times:
-            row[place] = math.nan if row[place] < 0 else math.inf if row[place] >= NEVER else row[place]
+        for place, least in self.steps.floats:
+            row[place] = math.nan if row[place] < 0 else math.inf if row[place] >= NEVER else row[place] + least
         return row
 
 
-def box(trial: Trial) -> Generator[simpy.Event, Any, None]:
-    """Round after round, until somebody is stopped or time is up."""
+Run = Callable[[object, Callable[[Program], Whole | None]], int]
 
-    def step(part: Callable[[Bout], None], program: Program) -> Whole:
-        part(bout := Bout(program, trial.game))
-        return bout.goes_on
 
-    goes_on, play_round = trial.run("start", partial(step, Bout.start)), partial(step, Bout.play_round)
+def box(env: simpy.Environment, run: Run, make: Callable[[Program], Fight]) -> Process:
+    """Round after round, until the fight is stopped or time is up."""
+
+    def step(part: str, program: Program) -> Whole:
+        getattr(fight := make(program), part)()
+        return fight.goes_on
+
+    goes_on, play_round = run("start", partial(step, "start")), partial(step, "play_round")
     while goes_on:
-        yield trial.env.timeout(1)
-        goes_on = trial.run("round", play_round)
-    trial.run("finish", partial(step, Bout.finish))
+        yield env.timeout(1)
+        goes_on = run("round", play_round)
+    run("finish", partial(step, "finish"))
 
 
 class Recovering:
@@ -91,16 +92,24 @@ class Recovering:
         self.trial, self.env, self.who, self.start = trial, trial.env, who, int(trial.env.now)
         self.running: dict[str, simpy.Process] = {}
         self.state, self.layout, self.made, self.watched = trial.state, trial.steps.layout, trial.steps.made, False
-        self.now = self.layout["now"] + who
+        self.now, self.own = self.layout["now"] + who, who
+        """`own` sets his steps apart from those that were made for others."""
+
+    def spawn(self, process: Process) -> simpy.Process:
+        """Start one of his processes."""
+        return self.env.process(process)
+
+    def begin(self) -> None:
+        """His round 0."""
         self.do("start", recovery.start_recovery)
-        for place, happening in enumerate(trial.steps.happenings, HAPPENINGS):
+        for place, happening in enumerate(self.trial.steps.happenings, HAPPENINGS):
             if happening.kind != "timer":
-                self.env.process((await_healer if happening.kind == "dose" else take_turns)(self, place, happening))
+                self.spawn((await_healer if happening.kind == "dose" else take_turns)(self, place, happening))
             elif self["out"]:
-                self.running["timer"] = self.env.process(lie_knocked_out(self, place, happening))
+                self.running["timer"] = self.spawn(lie_knocked_out(self, place, happening))
         for location in LOCATIONS if self["lame_until"] else ():
             if rounds := self[f"usable {location}"]:
-                self.env.process(regain_use(self, location, rounds))
+                self.spawn(regain_use(self, location, rounds))
         self.follow_changes()
 
     def __getitem__(self, field: str) -> int:
@@ -114,13 +123,17 @@ class Recovering:
     def do(self, name: object, step: Callable[[Fighter], Whole | None]) -> None:
         """Run a step on him. If he has come further, have it noted at the end of the round."""
         self.state[self.now] = self.env.now - self.start  # type: ignore[assignment]  # the clock counts whole rounds
-        run = self.made.get((name, self.who)) or self.trial.steps.make((name, self.who), partial(self._write, step))
+        run = self.made.get((name, self.own)) or self.trial.steps.make((name, self.own), partial(self._write, step))
         if run(self.state, self.trial.tell) and not self.watched:
             self.watched = True
             Wait(self.env, 0, WHO_IS_AWAKE).callbacks.append(self._note_milestones)
 
+    def place(self, program: Program) -> Whole:
+        """Who he is, to a step."""
+        return self.who
+
     def _write(self, step: Callable[[Fighter], Whole | None], program: Program) -> Whole:
-        step(me := Fighter(program, self.trial.game, self.who))
+        step(me := Fighter(program, self.trial.game, self.place(program)))
         return recovery.stage(me) > me.stage
 
     def _note_milestones(self, _: simpy.Event) -> None:
@@ -134,13 +147,13 @@ class Recovering:
             ("normal", "mended", heal_naturally),
         ):
             if self[damage] and self[rate] and not (damage in self.running and self.running[damage].is_alive):
-                self.running[damage] = self.env.process(process(self))
+                self.running[damage] = self.spawn(process(self))
 
-    def happen(self, place: int, happening: recovery.Happening) -> None:
-        """Run a happening's step. Magic or a trigger may have cut his knockout short."""
+    def happen(self, place: int, step: Callable[[Fighter], None]) -> None:
+        """Run the step that has this place in a round. Magic or a trigger may have cut his knockout short."""
         until = self["until"]
-        self.do(place, happening.step)
-        if happening.kind != "timer" and self["until"] != until:
+        self.do(place, step)
+        if self["until"] != until and self.env.active_process is not self.running["timer"]:
             self.running["timer"].interrupt()
         self.follow_changes()
 
@@ -194,7 +207,7 @@ def lie_knocked_out(him: Recovering, place: int, timer: recovery.Happening) -> P
             yield Wait(him.env, him["until"] - him.round, place)
         except simpy.Interrupt:
             continue
-        him.happen(place, timer)
+        him.happen(place, timer.step)
 
 
 def regain_use(him: Recovering, location: str, rounds: int) -> Process:
@@ -207,7 +220,7 @@ def await_healer(him: Recovering, place: int, dose: recovery.Happening) -> Proce
     """A healer may come, with one dose."""
     if after := him[f"dose {dose.of}"]:
         yield Wait(him.env, after - 1, place)
-        him.happen(place, dose)
+        him.happen(place, dose.step)
 
 
 def take_turns(him: Recovering, place: int, trigger: recovery.Happening) -> Process:
@@ -216,25 +229,4 @@ def take_turns(him: Recovering, place: int, trigger: recovery.Happening) -> Proc
         yield Wait(him.env, trigger.of, place)
         if him["stage"] or him["dead"]:
             return
-        him.happen(place, trigger)
-
-
-def play(game: Game, seed: int, number: int, tell: Tell | None = None) -> Rows:
-    """One trial's rows."""
-    trial, fighters, recovering = Trial(game, seed, number, tell), range(len(game.characters)), list[Recovering]()
-
-    def arrive(program: Program) -> None:
-        for who in fighters:
-            recovery.arrive(Fighter(program, game, who))
-
-    def evening() -> Process:
-        trial.run("arrive", arrive)
-        if game.bout:
-            yield from box(trial)
-        recovering.extend(Recovering(trial, who) for who in fighters)
-
-    trial.env.process(evening())
-    trial.env.run()
-    for him in recovering:
-        him.close()
-    return [trial.row(who) for who in fighters]
+        him.happen(place, trigger.step)

@@ -23,7 +23,8 @@ class Story:
         """The dice of formulas since the last line, each with its key."""
 
     def __call__(self, kind: str, fields: dict[str, Any]) -> None:
-        getattr(self, kind.replace(" ", "_"))(Seen(**fields))
+        numbers = {name: int(value) for name, value in fields.items() if isinstance(value, bool)}
+        getattr(self, kind.replace(" ", "_"))(Seen(**fields | numbers))
 
     def write(self, seen: Seen, event: str, text: str, **changes: Any) -> None:
         """A line about the event's fighter."""

@@ -1,6 +1,6 @@
 """One trial, played and told."""
 
-from sim.adnd.engines.trial import play
+from sim.adnd.engines.night import play
 from sim.adnd.results.bout_story import BoutStory
 from sim.adnd.results.recovery_story import RecoveryStory
 from sim.results.trace import Event

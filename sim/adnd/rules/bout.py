@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sim.adnd.rules.actions import fire
 from sim.adnd.rules.blow import Blow, attacks, book_attacks, initiative, strike
-from sim.adnd.rules.fight import Act, Fight, got_up
+from sim.adnd.rules.fight import Act, Fight, got_up, keep
 from sim.adnd.rules.fighter import Boxer
 from sim.adnd.rules.scene import Scene
 from sim.adnd.scenario.columns import (
@@ -165,22 +165,18 @@ class Bout(Fight):
 
     def _strike_at_once(self, scenes: list[Scene], strikes: list[Whole], number: Whole) -> None:
         """The blows are worked out from the state before them, and land, and then come their triggers."""
-        program, ends = self.program, list[list[tuple[int, int]]]()
+        program, kept = self.program, []
         for (me, foe), scene, own in zip(self.sides, scenes, strikes, strict=True):
             for name in Blow._fields:
                 program.forget(me.cell(f"blow {name}"))
             with program.step(), program.when(own):
                 blow = strike(me, foe, scene, number) if possible(own) else Blow(*[0] * len(Blow._fields))
-                blow = self._as_triggers_see(blow) if program.purpose == "odds" else blow
-                ends.append([bounds(part) for part in blow])
-                for name, part in blow._asdict().items():
-                    me.set(f"blow {name}", part)
+                kept.append(keep(me, self._as_triggers_see(blow) if program.purpose == "odds" else blow))
 
         @contextmanager
         def struck(place: int) -> Iterator[Blow]:
             with program.when(strikes[place]):
-                me = self.pair[place]
-                yield Blow(*(me.get(f"blow {name}", *own) for name, own in zip(Blow._fields, ends[place], strict=True)))
+                yield kept[place](self.pair[place])
 
         for place, (me, foe) in enumerate(self.sides):
             with struck(place) as blow:

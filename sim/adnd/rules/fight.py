@@ -179,7 +179,6 @@ class Fight(ABC):
         foe.hp -= blow.lost
         foe.normal += blow.wounding
         self.fell(foe, blow.fall)
-        foe.note("falls", fall=blow.fall, knockdowns=foe.knockdowns)
         me.add("hits_landed", blow.hit)
         me.add("damage_dealt", blow.damage)
 
@@ -187,6 +186,7 @@ class Fight(ABC):
         """The fall that a blow brings him."""
         me.suffer(fall)
         self.knocked_down(me, got_up(fall) if self.rules.has_count else 0)
+        me.note("falls", fall=fall, knockdowns=me.knockdowns)
 
     def knocked_down(self, me: Boxer, got_up: Whole) -> None:
         """Count a knockdown."""
@@ -290,6 +290,13 @@ class Fight(ABC):
     def _count(self, me: Boxer, column: str, happened: Whole) -> None:
         me.add(column, happened)
         me.record(f"{column}_mean", happened)
+
+
+def keep(me: Boxer, blow: Blow) -> Callable[[Boxer], Blow]:
+    """Put his blow by until it lands. Gives the function that takes a fighter's blow out again."""
+    for name, part in blow._asdict().items():
+        me.set(f"blow {name}", part)
+    return lambda who: Blow(*(who.get(f"blow {name}", *bounds(part)) for name, part in blow._asdict().items()))
 
 
 def stop_if_hurt(me: Boxer) -> None:

@@ -66,6 +66,10 @@ class Fighter:
     stage = Number(3)
     regained = Number(limits.HIT_POINTS)
     mended = Number(limits.HIT_POINTS)
+    # On a night that others share. Its times count from the first bell.
+    since = Number(LATEST)
+    call = Number(NEVER)
+    eliminated = Number(lambda game: int(game.card is not None))
 
     def __init__(self, program: Program, game: Game, who: Whole) -> None:
         self.program, self.game, self.who = program, game, who
@@ -111,8 +115,15 @@ class Fighter:
         return self.program.draw(self.dice, int(purpose), occurrence)
 
     def record(self, column: str, value: Whole) -> None:
-        """Give his value in a column of the results."""
-        self.program.record(column, self.who, value)
+        """Give his value in a column of the results. In a crowd it is kept until the night is over."""
+        if self.game.crowd:
+            self.set(f"column {column}", value)
+        else:
+            self.program.record(column, self.who, value)
+
+    def recorded(self, column: str) -> Whole:
+        """In a crowd: the last value that he was given in a column."""
+        return self.get(f"column {column}", -2 * NEVER, 2 * NEVER)
 
     def note(self, kind: str, **fields: Any) -> None:
         """Emit an event about him."""

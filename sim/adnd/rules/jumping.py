@@ -78,6 +78,28 @@ def next_happening(me: Fighter) -> Whole:
     return most(later, me.dead * NEVER)
 
 
+def next_change(me: Fighter) -> Whole:
+    """The next round in which rest alone changes him."""
+    later = pick(me.out, me.until, NEVER)
+    for points, rate, every in zip((me.temporary, me.normal), (me.regained, me.mended), rhythms(me.game), strict=True):
+        later = least(later, _gone_at(1, rate * some(points), every, me.now))
+    return most(later, me.dead * NEVER)
+
+
+def rest_until(me: Fighter, time: Whole) -> None:
+    """Go on with a recovery whose present round has had its happenings, up to those of a later round."""
+    program = me.program
+    with program.when(me.now < time), program.repeat(me.cell("now")) as loop:
+        later = least(next_happening(me), time)
+        with program.step():
+            foresee(me, later)
+        with program.when(later < NEVER):
+            pass_time(me, least(later, LATEST))
+            for happening in round_of_recovery(me.game):
+                happening.step(me)
+        loop.condition = later < time
+
+
 def recover(me: Fighter) -> None:
     """A whole recovery of a fighter who is alone in it."""
     program, game = me.program, me.game

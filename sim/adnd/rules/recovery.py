@@ -45,6 +45,7 @@ def arrive(me: Fighter) -> None:
     """A fighter as the scenario starts him: his dice, his damage and his tracks."""
     me.take_dice()
     me.hp, me.normal, me.temporary, me.dead = me.max_hp, 0, 0, 0
+    me.set(RESTED.name, 0)
     sheets = [own.sheet for own in me.characters]
 
     def roll(purpose: Die, occurrence: int, choices: list[Dice | None]) -> Whole:
@@ -77,7 +78,6 @@ def start_recovery(me: Fighter) -> None:
     """The fight is over: this is his round 0."""
     game, program, rules = me.game, me.program, me.game.rules
     me.now = me.stage = me.until = me.failed_shock = me.lame_until = 0
-    me.set(RESTED.name, 0)
     if not game.bout:
         draw, share = (
             me.draw(Die.KNOCKED_OUT),
@@ -85,7 +85,7 @@ def start_recovery(me: Fighter) -> None:
         )
         me.out = rolled = program.chance(draw, share)
     fire(Scene(me), "fight end")
-    _split(me)
+    split(me)
     if not game.bout:
         me.note("out at the start", draw=draw, odds=share, passed=rolled)
     check_death(me)
@@ -102,7 +102,8 @@ def start_recovery(me: Fighter) -> None:
     )
     for place, location in enumerate(LOCATIONS):
         listed = me.fixed(lambda own: location in own.sheet.useless)  # noqa: B023
-        useless = listed | (me.get(f"useless {location}", 0, 1) if game.does("disable", what=location) else 0)
+        later = game.does("disable", what=location) or (game.card and possible(listed))
+        useless = (0 if game.card else listed) | (me.get(f"useless {location}", 0, 1) if later else 0)
         if possible(useless):
             me.set(f"usable {location}", 0)
             with program.when(useless & no(me.dead)):
@@ -122,7 +123,7 @@ def _rate(me: Fighter, name: str, rate: Rate) -> Whole:
     return scene.whole(key, scene.value(key, rate.amount), 0, limits.HIT_POINTS)
 
 
-def _split(me: Fighter) -> None:
+def split(me: Fighter) -> None:
     """The pool is split once, on its total."""
     rules, pool, wounds, carried = me.game.rules.damage, me.pool, me.normal, me.temporary
     top, bottom = rules.lasting.as_integer_ratio()
@@ -154,7 +155,9 @@ def _arrival(me: Fighter, entry: int, now: Whole) -> Whole:
 def _call_healer(me: Fighter, entry: int) -> None:
     """Healing that names nobody goes to those who are unconscious at round 0."""
     healing = me.game.file.healing[entry]
-    his = (me.fixed(lambda own: own.name == healing.who) if healing.who else me.was_unconscious) & no(me.dead)
+    his = (me.fixed(lambda own: healing.who in (own.name, own.entry)) if healing.who else me.was_unconscious) & no(
+        me.dead
+    )
     draw, chance = me.draw(Die.HEALER, entry), odds(*exactly(healing.chance))
     me.set(f"dose {entry}", me.program.chance(draw, his * chance) * (_arrival(me, entry, -1) + 1))
     me.note("healer called", remedy=healing.remedy, his=his, draw=draw, odds=chance, at=dose_due(me, entry))

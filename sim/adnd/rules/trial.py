@@ -5,6 +5,7 @@ from functools import lru_cache
 from sim.adnd.rules.bout import Bout
 from sim.adnd.rules.fighter import Fighter
 from sim.adnd.rules.jumping import recover
+from sim.adnd.rules.night import close_night, play_brawl, play_card, share_healers
 from sim.adnd.rules.recovery import arrive
 from sim.adnd.scenario.game import Game
 from sim.program.builder import Layout, Program, Purpose
@@ -14,14 +15,24 @@ from sim.text import count_of
 @lru_cache(maxsize=4)
 def whole_trial(game: Game, purpose: Purpose, checks: bool = False) -> Program:
     """The bout, if there is one, and then everyone's recovery."""
-    program = Program(Layout(len(game.characters)), purpose, checks)
+    program = Program(Layout(game.width), purpose, checks)
+    if game.crowd:
+        (play_card if game.card else play_brawl)(program, game)
+        close_night(program, game)
+        return program
     fighters = [Fighter(program, game, who) for who in range(len(game.characters))]
     if game.bout:
         with program.step(size_of_bout(game)):
             for me in fighters:
                 arrive(me)
             Bout(program, game).play()
-    for me in fighters:
+    if game.healers:
+        with program.step(f"the ways that {count_of(len(fighters), 'fighter')} can lie while they share healers"):
+            for me in () if game.bout else fighters:
+                arrive(me)
+            share_healers(program, game)
+            close_night(program, game)
+    for me in () if game.healers else fighters:
         name = me.characters[0].name
         doses = sum(healing.who in (None, name) for healing in game.file.healing)
         cause = f"the ways that {name}'s damage and timers can be rolled"

@@ -42,6 +42,12 @@ class Character:
     numbed: int = 0
     tracks: dict[str, tuple[int, int, int | None]] = field(default_factory=dict)
     """The least and the most that each track can be, and where his own sheet starts it."""
+    entry: str = ""
+    """The name of his entry in the file, which with a `count` is not his own."""
+
+    def key(self, *keys: str) -> str:
+        """Where his entry is in the file, or one of its keys."""
+        return dotted(("fighters", self.entry, *keys))
 
     def number(self, name: str) -> Number:
         """One of his fixed numbers."""
@@ -95,6 +101,7 @@ def character(name: str, sheet: Sheet, rules: Rules) -> Character:
         numbers={**dict(zip(FIXED, values, strict=True)), **rules.traits, **sheet.traits},
         tactics=rules.tactics[sheet.tactics] if isinstance(sheet.tactics, str) else sheet.tactics,
         tactics_key=dotted(("rules", "tactics", named) if named else ("fighters", name, "tactics")),
+        entry=name,
     )
     derived = {"armor": ac - nimble, "damage_bonus": who.damage_bonus, "sapping": int(sapping)}
     who.numbers = derived | {own: int(own == group) for own in GROUPS} | who.numbers

@@ -1,16 +1,19 @@
 """The keys of an AD&D scenario: its fighters, healing and bout."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 from typing import Annotated, NamedTuple
 
-from pydantic import BeforeValidator, ValidationInfo, field_validator
+from pydantic import AfterValidator, ValidationInfo, field_validator
 
 from sim import limits
 from sim.adnd.scenario.actions import LOCATIONS
-from sim.adnd.scenario.formulas import GROUPS, Corner
-from sim.adnd.scenario.own import OwnTactics, TrackValue, Traits
+from sim.adnd.scenario.formulas import BOTH, FIGHT, GROUPS, Corner, formula
+from sim.adnd.scenario.night import Card, Healer, Remedy, names_of
+from sim.adnd.scenario.own import OwnTactics, TrackValue, Traits, at_most
 from sim.adnd.scenario.ruleset import EXCEPTIONAL, HIGHEST_SCORE, Bonus, Healed, HitPercent, Rules
+from sim.dice.formulas import Formula
 from sim.dice.numbers import read_number, read_whole
 from sim.errors import ScenarioError, shown
 from sim.scenario.data import get
@@ -18,7 +21,6 @@ from sim.scenario.fields import (
     Amount,
     EachOnce,
     Few,
-    FighterName,
     Flag,
     FlagOrShare,
     Listed,
@@ -31,11 +33,10 @@ from sim.scenario.fields import (
     Somebody,
     Time,
     key,
-    named_in,
     one_of,
     whole,
 )
-from sim.text import tidy
+from sim.text import read_word, tidy
 
 CLASSES = {group: group for group in GROUPS} | {
     **dict.fromkeys(("fighter", "paladin", "ranger"), "warrior"),
@@ -85,6 +86,7 @@ Count = Annotated[int, whole(1, limits.ROUNDS)]
 HitPoints = Annotated[int | None, Reads(_read_hp, {"type": ["integer", "string"]})]
 Style = Annotated[str, one_of("punching", "martial arts", "sap")]
 StrengthScore = Annotated[Strength, Reads(_read_strength)]
+Target = Annotated[Formula, formula(*FIGHT, *BOTH)]
 
 
 class Sheet(Section):
@@ -118,6 +120,9 @@ class Sheet(Section):
     traits: Traits = key("Your own numbers, for formulas.", {})
     tracks: Annotated[dict[Name, TrackValue], Few] = key("Where his tracks start, in place of the rules' start.", {})
     tactics: OwnTactics = key('Lines such as "jab if me.hp > 5", or the name of a list in rules.tactics.', [])
+    count: Annotated[int, whole(1, limits.FIGHTERS)] | None = key("Makes so many alike, numbered from 1.", None)
+    side: Name | None = key("His side. With sides, the bout is a brawl.", None)
+    target: Target | None = key("In a brawl, he attacks the enemy for whom this is highest.", None)
 
     @property
     def worst(self) -> int:
@@ -146,18 +151,31 @@ class Sheet(Section):
         return weapon
 
 
+def _a_fighter(name: str, info: ValidationInfo) -> str:
+    """An entry with a `count` may be named as a whole, or by one of its fighters."""
+    if not isinstance(sheets := get(info.context, "fighters"), dict):
+        return name
+    names = list(sheets)
+    for entry, sheet in sheets.items():
+        with suppress(ScenarioError):  # which the entry's own key reports
+            names += names_of(entry, read_whole(get(sheet, "count"), 1, limits.FIGHTERS))
+    return read_word(name, names, "a fighter in this scenario")
+
+
 class Healing(Section):
     """Help that may come."""
 
-    remedy: Annotated[Name, named_in("rules", "remedies", what="a remedy")] = key("A remedy's name.", alias="with")
-    who: FighterName | None = key("A fighter; if left out, each who is unconscious at round 0.", None)
+    remedy: Remedy = key("A remedy's name.", alias="with")
+    who: Annotated[Name, AfterValidator(_a_fighter)] | None = key(
+        "A fighter; if left out, each who is unconscious at round 0.", None
+    )
     at: Time = key("When it comes, from the end of the fight.", 0)
     amount: Healed | None = key("Replaces the remedy's dice.", None)
     chance: Share = key("How likely it is to come at all.", "100%")
 
 
 class Bout(Section):
-    """A fight between the two fighters, before they recover."""
+    """The fight that comes before recovery."""
 
     rounds: Count | None = key("The limit in rounds.", None)
     period_length: Count = key("Rounds in a period.", 1)
@@ -186,16 +204,12 @@ class Bout(Section):
         return self.rounds or (self.periods * self.period_length if self.periods else None)
 
 
-def _two_in_a_bout(fighters: object, info: ValidationInfo) -> object:
-    if isinstance(fighters, dict) and get(info.context, "bout") is not None and len(fighters) != 2:
-        raise ScenarioError(f"a bout needs exactly two fighters, not {len(fighters)}. For more, use sim roster.")
-    return fighters
-
-
 class AdndFile(ScenarioFile):
     """A scenario for AD&D 2nd edition."""
 
     rules: Rules
-    fighters: Annotated[dict[Name, Sheet], Somebody, BeforeValidator(_two_in_a_bout)] = key("Each under his name.")
+    fighters: Annotated[dict[Name, Sheet], Somebody] = key("Each under his name, or the name of a roster file.")
     healing: Annotated[list[Healing], Listed] = key("Help that may come.", [])
-    bout: Bout | None = key("With this table, the two fighters fight first.", None)
+    bout: Bout | None = key("With this table, the fighters fight first.", None)
+    card: Card | None = key("With this table, they fight a tournament, a series or a gauntlet.", None)
+    healers: Annotated[dict[Name, Healer], at_most(limits.HEALERS)] = key("Shared healers, each under his name.", {})

@@ -23,7 +23,7 @@ FIXED = ("max_hp", "con", "str", "dex", "ac", "level")
 GROUPS = ("warrior", "priest", "rogue", "wizard")
 DERIVED = (*GROUPS, "armor", "damage_bonus", "sapping", "numbed_at")
 """More that play does not change. A trait may hide one of these, as it may one that changes."""
-CHANGING = ("hp", "normal", "temporary", "knockdowns", "lead", "knocked_out", "unconscious")
+CHANGING = ("hp", "normal", "temporary", "knockdowns", "lead", "knocked_out", "unconscious", "eliminated")
 BARE = ("base", *FIGHT, "swing", "roll", "margin", "damage", "hp_left", "knockdowns", "amount", "level")
 
 

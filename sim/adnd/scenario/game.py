@@ -1,15 +1,19 @@
 """A checked scenario with its names resolved: all that the rules read."""
 
 from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from sim import limits
 from sim.adnd.scenario.actions import Action, Actions
+from sim.adnd.scenario.cast import cast_faults, sides_of
 from sim.adnd.scenario.characters import Character, character
 from sim.adnd.scenario.charts import ChartRow
 from sim.adnd.scenario.file import AdndFile
 from sim.adnd.scenario.formulas import Timed
+from sim.adnd.scenario.night import names_of
 from sim.adnd.scenario.own import Move, Tactic, Trigger
 from sim.dice.formulas import Formula, Number, spelt
 from sim.dice.notation import Dice
@@ -67,13 +71,21 @@ class Game:
     """Tracks, moves and conditions are under the names that formulas use. Move 0 is none, and move 1 is `attack`."""
 
     def __init__(self, file: AdndFile) -> None:
-        self.file, self.rules, self.bout, faults = file, file.rules, file.bout, Faults()
+        self.file, self.rules, self.bout, faults = file, file.rules, file.bout, Faults(cast_faults(file))
         self.clock = file.rules.clock.clock("round")
         self.characters: list[Character] = []
         for name, sheet in file.fighters.items():
             with faults.at():
-                self.characters.append(character(name, sheet, file.rules))
+                who = character(name, sheet, file.rules)
+                self.characters += (replace(who, name=own) for own in names_of(name, sheet.count))
         faults.check()
+        self.card, self.sides = file.card, sides_of(file)
+        self.pairings = file.card.pairings(len(self.characters)) if file.card else []
+        self.healers = [Own(name, dotted(("healers", name)), rule) for name, rule in file.healers.items()]
+        self.crowd = bool(self.card or self.sides)
+        """Whether it is a card or a brawl, where who fights whom is not known until play."""
+        self.by_bout, self.rows = False, len(self.characters)
+        """Whether a trial's rows are those of a card's bouts, and how many it has."""
         self.tracks, self.conditions = _own("tracks", self.rules.tracks), _own("conditions", self.rules.conditions)
         self.moves = _own("moves", {"attack": _ATTACK}) | _own("moves", self.rules.moves)
         self.move_numbers = {name: number for number, name in enumerate(self.moves, 1)}
@@ -87,6 +99,21 @@ class Game:
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"built": {}}
+
+    def of_bouts(self) -> "Game":
+        """The same card, with two rows for each bout in place of a row for each fighter."""
+        game = copy(self)
+        game.by_bout, game.rows = True, 2 * len(self.pairings)
+        return game
+
+    @property
+    def width(self) -> int:
+        """How many cells each field of the state has."""
+        return max(len(self.characters), self.rows)
+
+    def side_of(self, who: Character) -> int:
+        """The place of his side in `sides`."""
+        return self.sides.index(str(find(str(who.sheet.side), self.sides)))
 
     def triggers(self, moment: str) -> list[Own[Trigger]]:
         """The triggers of a moment, in the order of the file."""
@@ -106,7 +133,8 @@ class Game:
                 found += parts(dotted(("rules", "charts", name, place, "do")), row.do) if row.do else ()
         for name, sheet in self.file.fighters.items():
             found += parts(dotted(("fighters", name, "tactics")), sheet.tactics)
-        return [*found, *parts("bout", self.bout)]
+            found += parts(dotted(("fighters", name, "target")), sheet.target if self.sides else None)
+        return [*found, *parts("bout", self.bout), *parts("healers", self.file.healers)]
 
     @cached_property
     def actions(self) -> set[tuple[str, str]]:
@@ -123,7 +151,7 @@ class Game:
         """No fighter's hit points go under this."""
         if self.does("hurt", "wound"):
             return -limits.BELOW_ZERO
-        blow = limits.HIT_POINTS if self.bout else 0
+        blow = limits.HIT_POINTS * (len(self.characters) - 1 if self.sides else bool(self.bout))
         return min(min(who.hp - who.sheet.worst, who.awake_at - blow) for who in self.characters)
 
     @cached_property

@@ -16,7 +16,7 @@ from sim.dice.notation import TERM
 from sim.dice.numbers import read_number
 from sim.errors import Faults, ScenarioError, shown
 from sim.scenario.data import get
-from sim.scenario.fields import Few, Name, Reads, Section, key, named_in, read_name, whole
+from sim.scenario.fields import Few, Flag, Name, Reads, Section, key, named_in, read_name, whole
 from sim.text import find, fold, read_word, tidy
 
 ROUND = (*FIGHT, *BOTH)
@@ -47,7 +47,9 @@ def _read_number_name(value: object) -> str:
     return name
 
 
-def _at_most(limit: int) -> BeforeValidator:
+def at_most(limit: int) -> BeforeValidator:
+    """A limit on the entries of a table."""
+
     def check(entries: object) -> object:
         if isinstance(entries, dict) and len(entries) > limit:
             raise ScenarioError(f"there are {len(entries):,} entries, and the limit is {limit}.")
@@ -62,6 +64,7 @@ class Track(Section):
     start: Annotated[Formula, formula("me.", plain=_ENDS)] = key("Where it starts.", 0)
     least: Annotated[Formula, formula("me.", dice=False, plain=_ENDS)] = key("The least it can be.", 0, alias="min")
     most: Annotated[Formula, formula("me.", dice=False, plain=_ENDS)] = key("The most it can be.", 100, alias="max")
+    carries: Flag = key("Whether it goes on from one bout of a card to the next.", False)
 
 
 class Modifiers(Section):
@@ -175,9 +178,9 @@ OwnName = Annotated[str, Reads(_read_own_name, {"type": "string"})]
 AnyNumber = Annotated[Fraction, Reads(read_number)]
 Numbers = Annotated[dict[Annotated[str, Reads(_read_number_name, {"type": "string"})], AnyNumber], Few]
 Traits = Annotated[dict[Annotated[str, Reads(_read_trait, {"type": "string"})], AnyNumber], Few]
-Tracks = Annotated[dict[OwnName, Track], _at_most(limits.OWN_RULES)]
-Moves = Annotated[dict[OwnName, Move], _at_most(limits.OWN_RULES)]
-Conditions = Annotated[dict[OwnName, Condition], _at_most(limits.OWN_RULES)]
-Triggers = Annotated[dict[Name, Trigger], _at_most(limits.TRIGGERS)]
+Tracks = Annotated[dict[OwnName, Track], at_most(limits.OWN_RULES)]
+Moves = Annotated[dict[OwnName, Move], at_most(limits.OWN_RULES)]
+Conditions = Annotated[dict[OwnName, Condition], at_most(limits.OWN_RULES)]
+Triggers = Annotated[dict[Name, Trigger], at_most(limits.TRIGGERS)]
 NamedTactics = Annotated[dict[Name, Annotated[Tactics, Reads(_read_tactics, LINES, with_info=True)]], Few]
 OwnTactics = Annotated[Tactics | str, Reads(_read_own_tactics, LINES, with_info=True)]

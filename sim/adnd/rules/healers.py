@@ -1,0 +1,107 @@
+"""Healers whom all share: when one comes, whom he picks and what a dose costs him."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from sim import limits
+from sim.adnd.rules.crowd import Best, Variable
+from sim.adnd.rules.fighter import Die, Fighter
+from sim.adnd.rules.recovery import give_dose, interval, split
+from sim.adnd.rules.scene import Scene
+from sim.adnd.scenario.game import Game
+from sim.adnd.scenario.night_columns import DOSES, HEALER_RESTED
+from sim.errors import located
+from sim.program.arithmetic import exactly
+from sim.program.builder import TRIAL, Layout, Program
+from sim.program.trend import Trend, trend
+from sim.program.values import LARGEST, NEVER, Whole, equal, no, odds, pick, some
+
+_DICE = 1000  # where the healers' keys start, past any fighter's
+_MOST_DOSES = limits.HEALERS * limits.TURNS
+
+
+def healers_clock(program: Program) -> Variable:
+    """The round of the healers' turn. It counts from the end of a lone bout, or else from the first bell."""
+    return Variable(program, "healers' round", NEVER)
+
+
+class Healer:
+    """One healer, as a program sees him."""
+
+    def __init__(self, program: Program, game: Game, place: int) -> None:
+        self.program, self.game, self.place = program, game, place
+        self.name, self.key, self.rule = game.healers[place]
+        self.free = Variable(program, f"healer {place} free", NEVER)
+        """The first round in which he can give a dose: never, once he has none."""
+        self.given = Variable(program, f"healer {place} given", limits.TURNS)
+        self.doses = limits.TURNS if self.rule.doses is None else self.rule.doses
+
+    @cached_property
+    def takes(self) -> int:
+        """The rounds from one dose to the next."""
+        return interval(self.game, f"{self.key}.takes", self.rule.takes)
+
+    def call(self) -> None:
+        """Whether he comes, and when."""
+        program = self.program
+        dice = program.key(program.load(TRIAL, 0, LARGEST), _DICE + self.place)
+        draw, chance = program.draw(dice, Die.HEALER, 0), odds(*exactly(self.rule.chance))
+        with located(f"{self.key}.at"):
+            at = program.roll(program.draw(dice, Die.ARRIVAL, 0), [self.game.clock.rounds(self.rule.at)])
+        at = pick(program.chance(draw, chance), at, NEVER)
+        self.free.set(at if self.doses else NEVER)
+        self.given.set(0)
+        program.note("shared healer", healer=self.place, draw=draw, odds=chance, at=at)
+
+    def treats(self, me: Fighter) -> Whole:
+        """Whether he would give this fighter a dose."""
+        return no(me.dead) & Scene(me).holds(f"{self.key}.treats", self.rule.treats)
+
+    @property
+    def wants_the_rested(self) -> bool:
+        """Whether rest alone can make somebody his patient. Most healers want the hurt, and for them it cannot."""
+        program = Program(Layout(len(self.game.characters)))
+        me = Fighter(program, self.game, Variable(program, "who", len(self.game.characters) - 1).get())
+        moving = dict.fromkeys(("out", "normal", "temporary"), Trend.FALLS) | {"hp": Trend.RISES}
+        return Trend.RISES in trend(self.treats(me), {me.cell(field).first: way for field, way in moving.items()})
+
+    def choose(self, patients: Iterable[Fighter]) -> Best:
+        """The first whom he treats, of these, who come in the order of the file."""
+        best = Best(self.program, self.game)
+        for me in patients:
+            with self.program.when(self.treats(me)), located(key := f"{self.key}.first"):
+                best.offer(me, Scene(me).value(key, self.rule.first))
+        return best
+
+    def dose(self, me: Fighter) -> None:
+        """He gives a dose at once, and is busy afterwards."""
+        self.given.set(given := self.given.get() + 1)
+        self.free.set(pick(given < self.doses, healers_clock(self.program).get() + self.takes, NEVER))
+        with self.program.when(
+            some(me.pool) if self.game.card and any(own.sheet.blows for own in me.characters) else 0
+        ):
+            split(me)  # he came with blows, and has not fought yet
+        me.note("treated", healer=self.place, given=given)
+        give_dose(me, self.rule.remedy, self.rule.amount, limits.ENTRIES + me.get(DOSES.name, 0, _MOST_DOSES))
+        me.set(DOSES.name, me.get(DOSES.name, 0, _MOST_DOSES) + 1)
+
+
+def healers(program: Program, game: Game) -> list[Healer]:
+    """All of them, in the order in which they act."""
+    return [Healer(program, game, place) for place in range(len(game.healers))]
+
+
+def call_healers(program: Program, game: Game) -> None:
+    """Before any of them acts."""
+    for healer in healers(program, game):
+        healer.call()
+    healers_clock(program).set(NEVER)
+
+
+def count_doses(me: Fighter) -> None:
+    """The healers' columns."""
+    rested: Whole = 0
+    for healer in healers(me.program, me.game):
+        rested |= equal(healer.given.get(), limits.TURNS) if healer.rule.doses is None else 0
+    me.record(DOSES.name, me.get(DOSES.name, 0, _MOST_DOSES))
+    me.record(HEALER_RESTED.name, rested)

@@ -1,0 +1,128 @@
+"""The columns and metrics that healers, a card or a brawl add to the usual ones, or put in their place."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sim.adnd.scenario.columns import ENDINGS, RECOVERY, RESTED, columns_of, own_columns
+from sim.adnd.scenario.game import Game
+from sim.scenario.columns import Column, Kind, Metric, by_name
+
+FORFEIT = len(ENDINGS)
+"""An ending that only a card's table of bouts has."""
+DOSES = Column("doses", "points", "Doses from healers")
+HEALER_RESTED = Column("healer_rested", "flag", "A healer came to his limit of doses", listed=False, shared=True)
+CARD = by_name(
+    Column("champion", "flag", "Champion"),
+    Column("bouts_won", "points", "Bouts won"),
+    Column("bouts_fought", "points", "Bouts fought"),
+    Column("forfeited", "flag", "Forfeits"),
+    Column("last_stage", "points", "Last stage that he is called in"),
+    Column("any_forfeit", "flag", "Somebody forfeits", listed=False, shared=True),
+)
+BRAWL = by_name(
+    Column("stopped", "flag", "Stopped"),
+    Column("left_standing", "points", "Left standing on his side"),
+    Column("all_awake", "time", "All awake on his side"),
+)
+_CARD_METRICS = by_name(
+    Metric("champion", "Champion", CARD["champion"]),
+    Metric("bouts_won_mean", "Mean bouts won", CARD["bouts_won"], "mean"),
+    Metric("bouts_fought_mean", "Mean bouts fought", CARD["bouts_fought"], "mean"),
+    Metric("forfeited", "Forfeits", CARD["forfeited"]),
+    Metric("any_forfeit", "Somebody forfeits", CARD["any_forfeit"]),
+)
+_BRAWL_METRICS = by_name(
+    Metric("stopped", "Stopped", BRAWL["stopped"]),
+    Metric("left_standing_mean", "Mean left standing", BRAWL["left_standing"], "mean"),
+    Metric("all_awake_median", "Half the time, all are awake by", BRAWL["all_awake"], "quantile", value=0.5),
+    Metric("all_awake_p90", "9 times in 10, all are awake by", BRAWL["all_awake"], "quantile", value=0.9),
+)
+_OF_A_PAIR = ("ending", "finish")
+_OPTIONAL: dict[Kind, Kind] = {"flag": "maybe", "points": "amount"}
+
+
+def entering(game: Game) -> list[Column]:
+    """Hit points at the first bell, stage by stage. In a gauntlet they are the runner's, on each challenger's row."""
+    assert game.card
+    if game.card.format == "gauntlet":
+        names = {"foe_hp": "The first fighter's hit points on meeting him"}
+    else:
+        stages = range(1, game.pairings[-1].stage + 2)
+        names = {f"hp_in_stage_{stage}": f"Hit points entering stage {stage}" for stage in stages}
+    least = min(0, *(who.awake_at for who in game.characters))
+    return [
+        Column(name, "amount", label, listed=False, least=least, among="that bout is fought")
+        for name, label in names.items()
+    ]
+
+
+def night_totals(game: Game) -> list[str]:
+    """The counts of moves and conditions, which on a card are over all his bouts."""
+    return [column.name for _, column, _ in own_columns(game) if column.name not in game.tracks]
+
+
+def of_last_bout(game: Game) -> list[Column]:
+    """The columns of a recovery, which do not apply to one who fought no bout of a card."""
+    usual = columns_of(game)
+    return [
+        replace(own, kind=_OPTIONAL.get(own.kind, own.kind), among=own.among or "he fights")
+        for own in (usual[name] for name in (*RECOVERY, *game.tracks))
+    ]
+
+
+def of_a_bout(game: Game) -> dict[str, Column]:
+    """The columns that a bout fills."""
+    later = {*RECOVERY, *game.tracks}
+    return {name: column for name, column in columns_of(game).items() if column.listed and name not in later}
+
+
+def _by_bout(game: Game) -> dict[str, Column]:
+    names = tuple(who.name for who in game.characters)
+    columns = by_name(
+        Column("bout", "points", "Bout"),
+        Column("stage", "points", "Stage"),
+        Column("fighter", "word", "Fighter", names),
+        Column("opponent", "word", "Opponent", names),
+        Column("hp", "points", "Hit points at the first bell"),
+        CARD["forfeited"],
+        *of_a_bout(game).values(),
+    )
+    return columns | {"ending": replace(columns["ending"], words=(*ENDINGS, "forfeit"))}
+
+
+def all_columns(game: Game) -> dict[str, Column]:
+    """The columns of a scenario's results, or of its table of bouts."""
+    if game.by_bout:
+        return _by_bout(game)
+    columns = columns_of(game)
+    if game.card:
+        kept = {name + ending for name in night_totals(game) for ending in ("", "_mean")} | {RESTED.name}
+        own = (column for name, column in columns.items() if name in kept)
+        columns = CARD | by_name(*of_last_bout(game), *own, *entering(game))
+    elif game.sides:
+        columns = {name: column for name, column in columns.items() if name not in _OF_A_PAIR}
+        columns = by_name(Column("side", "word", "Side", game.sides)) | columns | BRAWL
+    return columns | (by_name(DOSES, HEALER_RESTED) if game.healers else {})
+
+
+def night_names(game: Game) -> set[str]:
+    """What healers, a card or a brawl name in the results, and so a designer's own rules may not."""
+    names = {*all_metrics(game, {}), *((DOSES.name, HEALER_RESTED.name) if game.healers else ())}
+    if game.card:
+        return names | {*CARD, "bout", "stage", "opponent", *(column.name for column in entering(game))}
+    return names | {"side", *BRAWL} if game.sides else names
+
+
+def all_metrics(game: Game, usual: Mapping[str, Metric]) -> dict[str, Metric]:
+    """The usual metrics whose columns the scenario has, with those of its own columns."""
+    metrics = dict(usual)
+    if game.crowd:
+        columns, metrics = all_columns(game), _CARD_METRICS | metrics if game.card else metrics | _BRAWL_METRICS
+        metrics = {
+            name: replace(metric, column=columns[metric.column.name])
+            for name, metric in metrics.items()
+            if metric.column.name in columns
+        }
+    return (
+        metrics | by_name(Metric("doses_mean", "Mean doses from healers", DOSES, "mean")) if game.healers else metrics
+    )
