@@ -63,6 +63,8 @@ TableFile = Annotated[Path | None, Option(metavar="FILE", help="Save the table: 
 Engine = Annotated[str, Option(metavar="auto|simpy|compiled", help="This changes the speed, and never the numbers.")]
 Workers = Annotated[int | None, Option(metavar="N", help="How many cores to use. All, if left out.")]
 Exact = Annotated[bool, Option("--exact", help="Work the odds out, with no sampling.")]
+BestPlay = Annotated[bool, Option("--best-play", help="Solve each point, with both fighters playing their best.")]
+BestAnswer = Annotated[str | None, Option(metavar="NAME", help="Solve each point for this fighter's best answer.")]
 Budget = Annotated[float, Option(metavar="TIMES", help="Allow exact odds this many times the usual work.")]
 Wide = Annotated[bool, Option("--wide", help="A table for a rulebook, with whole percentages and readable times.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")]
@@ -133,6 +135,13 @@ def drafted(
         title = f"{get(draft.data, 'title') or draft.name.removesuffix('.toml')} (variant: {variant})"
         draft = replace(draft, variant={"variants": None, "title": title[: limits.TEXT], **paths})
     return replace(draft, overrides=(*({path: None} for path in unsets or ()), changes(sets))), sound
+
+
+def playing(best_play: bool, best_answer: str | None) -> bool | str:
+    """Who plays his best in a study."""
+    if best_play and best_answer:
+        raise ScenarioError("--best-play solves for both fighters, and --best-answer for one. Keep one of them.")
+    return best_answer or best_play
 
 
 def missing_extra(extra: str, purpose: str) -> ScenarioError:

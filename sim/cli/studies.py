@@ -38,6 +38,8 @@ def compare(
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
+    best_play: o.BestPlay = False,
+    best_answer: o.BestAnswer = None,
     budget: o.Budget = 1,
     sets: o.Changes = None,
     unsets: o.Removals = None,
@@ -62,6 +64,7 @@ def compare(
         chosen[text if name in chosen else name] = variant
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
+        how["best_play"] = o.playing(best_play, best_answer)
         table = sim.compare(
             baseline, chosen or None, trials, seed, metrics=metrics, fighter=fighter, budget=budget, **how
         )
@@ -94,6 +97,8 @@ def sweep(
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
+    best_play: o.BestPlay = False,
+    best_answer: o.BestAnswer = None,
     budget: o.Budget = 1,
     sets: o.Changes = None,
     unsets: o.Removals = None,
@@ -116,6 +121,7 @@ def sweep(
     loaded, saving, axes = o.opened(scenario, sets, unsets, variant), Saving(out, plot), _axes(vary, plot)
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
+        how["best_play"] = o.playing(best_play, best_answer)
         table = sim.sweep(loaded, axes, trials, seed, metrics=metrics, fighter=fighter, budget=budget, **how)
     saving.deliver(_answer(table, wide), format, partial(sim.plot, table))
 
@@ -161,6 +167,8 @@ def tune(
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
+    best_play: o.BestPlay = False,
+    best_answer: o.BestAnswer = None,
     budget: o.Budget = 1,
     sets: o.Changes = None,
     unsets: o.Removals = None,
@@ -191,6 +199,7 @@ def tune(
     goal: dict[str, Any] = {"targets": wanted, "limits": bounds, "matchups": matchups, "tolerance": tolerance}
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
+        how["best_play"] = o.playing(best_play, best_answer)
         found = sim.tune(
             loaded, axes, fighter=fighter, tries=tries, trials=trials, seed=seed, **goal, budget=budget, **how
         )
@@ -253,6 +262,7 @@ def roster(
     trials: o.Trials = None,
     seed: o.Seed = None,
     exact: o.Exact = False,
+    best_play: o.BestPlay = False,
     budget: o.Budget = 1,
     sets: o.Changes = None,
     unsets: o.Removals = None,
@@ -276,7 +286,7 @@ def roster(
     (loaded, _), saving = o.drafted(scenario, sets, unsets, variant, read_draft_or_ruleset), Saving(out, plot)
     with o.on_cluster(cluster) as executor:
         how: dict[str, Any] = {"exact": exact, "engine": engine, "workers": workers, "executor": executor}
-        found = sim.roster(loaded, fighters, trials, seed, metrics=metrics, budget=budget, **how)
+        found = sim.roster(loaded, fighters, trials, seed, metrics=metrics, budget=budget, best_play=best_play, **how)
     about = _made(found.about)
     answer = Answer(found.wide_page(), found.wide(), about) if wide else Answer(found.page(), found.table, about)
     saving.deliver(answer, format, found.plot)

@@ -68,11 +68,14 @@ class Method:
     executor: Executor | None = None
     progress: bool = True
     budget: float = 1
+    best_play: bool | str = False
+    """Whether the fighters play their best, or the name of the one who does. It is always exact."""
 
     @classmethod
     def chosen(cls, scenario: Scenario, trials: int | None, seed: int | None, exact: bool, *how: Any) -> Self:
-        """The user's choices, checked. `how` is the engine, workers, executor, progress and budget."""
+        """The user's choices, checked. `how` is the fields from `engine` on."""
         given = cls(None, None, *how)
+        exact = exact or bool(given.best_play)
         with located("workers"):
             workers = None if given.workers is None else read_whole(given.workers, 1, 1_024)
         method = replace(given, workers=workers, budget=read_budget(given.budget))

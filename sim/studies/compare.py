@@ -53,6 +53,7 @@ def compare(
     executor: Executor | None = None,
     progress: bool = True,
     budget: float = 1,
+    best_play: bool | str = False,
 ) -> pd.DataFrame:
     """What some changes do to a scenario's odds.
 
@@ -65,7 +66,7 @@ def compare(
     as in `sim.sweep`.
     """
     baseline, asked = load(scenario), listed(metrics)
-    method = Method.chosen(baseline, trials, seed, exact, engine, workers, executor, progress, budget)
+    method = Method.chosen(baseline, trials, seed, exact, engine, workers, executor, progress, budget, best_play)
     about = StudyInfo.new("compare", baseline, method.trials, method.seed)
     who = None if fighter is None else named(baseline, fighter)
     points = _points({BASELINE: baseline, **_variants(baseline, variants)}, asked, method, about)
@@ -88,7 +89,8 @@ def compare(
                     pairs, stretch = joints[name][row.against_side, row.side], scale(row.metric, point[0], about.clock)
                     ends = (difference, *interval(pairs, row.against[1], row.metric, stretch, difference))
             table[name, row.fighter, row.metric.name] = (value, *ends)
-    _add_curves(points, counts, about, who)
+    if not best_play:
+        _add_curves(points, counts, about, who)
     if who is not None:
         about.single_out(who)
     index = _index(list(table))
@@ -145,7 +147,7 @@ def _points(
         own = {title: each.plan.metrics[title].question for title in each.plan.own}
         each = each.replace({"metrics": own | extra}) if extra else each
         points[name] = saying(f"in {shown(name)}", partial(ready, each, asked, method))
-        about.learn(each, points[name].metrics, asked)
+        about.learn(points[name].scenario, points[name].metrics, asked)
     return points
 
 
@@ -183,7 +185,7 @@ def _waiting(point: Point, points: dict[str, Point]) -> list[Side]:
 def _worked_out(points: dict[str, Point], rows: dict[str, list[_Row]], method: Method) -> _Measured:
     waiting = Metric("", "", points[BASELINE].scenario.column(points[BASELINE].scenario.plan.waiting))
     with_curves = [Point(scenario, [*metrics, waiting]) for scenario, metrics in points.values()]
-    answers = measured(with_curves, len(points), method)
+    answers = measured(points.values() if method.best_play else with_curves, len(points), method)
     counts = {name: saying(f"in {shown(name)}", answers.__next__, BudgetError)[1] for name in points}
     next(answers, None)  # lets it put its workers away
     return counts, {}

@@ -17,6 +17,7 @@ from sim.results.intervals import Estimate, estimate
 from sim.results.running import ExactOdds
 from sim.scenario.columns import Column, Metric, by_name
 from sim.scenario.scenario import Scenario
+from sim.studies.solving import Solver, figures_of, solved_for, with_best_play
 
 _HOLD_SECONDS = 5.0
 _ENOUGH_FAULTS = 5
@@ -81,7 +82,10 @@ def checked(makers: Sequence[Callable[[], Point]], method: Method, seen: Callabl
 
 def ready(scenario: Scenario, asked: Sequence[str] | None, method: Method) -> Point:
     """A scenario as a point, unless the method would refuse it."""
-    if method.trials is None:
+    if method.best_play:
+        scenario = with_best_play(scenario, method.best_play)
+        asked = asked or [*figures_of(scenario), *scenario.plan.own]
+    elif method.trials is None:
         ExactOdds(scenario, method.budget)
     else:
         choose_engine(scenario, method.trials, method.engine)
@@ -96,10 +100,10 @@ def measured(points: Iterable[Point], total: int, method: Method) -> Iterator[tu
         return
     # The first point's time tells whether the rest are worth starting processes for.
     first, start = next(points := iter(points)), time.monotonic()
-    counts = _exact_counts(first, method.budget, method.progress)
+    counts = _exact_counts(first, method.budget, method.best_play, method.progress)
     seconds = (time.monotonic() - start) * (total - 1)
     yield first, counts
-    jobs = ((point, partial(_exact_counts, point, method.budget)) for point in points)
+    jobs = ((point, partial(_exact_counts, point, method.budget, method.best_play)) for point in points)
     with Bar("Working out", total, method.progress) as bar:
         bar.advance(1)
         for answer in spread_out(jobs, "exact", seconds, method.workers, method.executor, bar):
@@ -107,8 +111,10 @@ def measured(points: Iterable[Point], total: int, method: Method) -> Iterator[tu
             yield answer
 
 
-def _exact_counts(point: Point, budget: float, progress: bool = False) -> Counts:
-    source, places = ExactOdds(point.scenario, budget, progress), range(len(point.scenario.fighters))
+def _exact_counts(point: Point, budget: float, best_play: bool | str, progress: bool = False) -> Counts:
+    scenario, places = point.scenario, range(len(point.scenario.fighters))
+    free = solved_for(scenario, best_play) if best_play else ()
+    source = Solver(scenario, free, budget, progress) if free else ExactOdds(scenario, budget, progress)
     return {(place, column.name): source(place, column) for column in point.columns for place in places}
 
 

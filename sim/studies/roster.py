@@ -106,6 +106,7 @@ def roster(
     executor: Executor | None = None,
     progress: bool = True,
     budget: float = 1,
+    best_play: bool = False,
 ) -> Standings:
     """Match each fighter against each, under a scenario's rules and `[bout]`.
 
@@ -116,7 +117,7 @@ def roster(
     """
     lineup = Lineup(read_draft_or_ruleset(scenario), fighters)
     scenario = lineup.scenario
-    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
+    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget, bool(best_play))
     if not scenario.plan.duel:
         return _in_turn(scenario, lineup, listed(metrics), method)
     if metrics:

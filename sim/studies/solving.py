@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from sim.dice.formulas import spelt
 from sim.engines.budget import Budget
@@ -10,7 +11,7 @@ from sim.engines.distributions import Distribution, weighed
 from sim.engines.progress import Bar
 from sim.errors import ScenarioError, located
 from sim.results.running import ExactOdds
-from sim.scenario.columns import Column, Metric, by_name
+from sim.scenario.columns import Column, Metric
 from sim.scenario.family import TacticsNote
 from sim.scenario.scenario import Scenario
 
@@ -59,6 +60,7 @@ class Solver:
         assert scenario.family.contest
         self.scenario, self.times, self.progress, budget = scenario, times, progress, _Budget(times)
         self.bar = Bar(f"Best play: the budget used (memory is capped at {budget.memory / 2**30:g} GB)", 1, progress)
+        self._figures = {figure.metric.column.name: figure for figure in figures_of(scenario).values()}
         budget.advance = self.bar.advance
         with located(file=scenario.name), self.bar:
             self.play = BestPlay(scenario.family.contest(scenario.plan, free), free, budget)
@@ -72,30 +74,38 @@ class Solver:
         return ExactOdds(replace(self.scenario, plan=self.play.plan()), self.times, self.progress)
 
     def __call__(self, place: int, column: Column) -> Distribution:
-        if column.name not in (own := _figures(self.scenario)) or column != own[column.name][0].column:
+        if not (figure := self._figures.get(column.name)):
             return self._odds(place, column)
-        _, kind, move = own[column.name]
         with self.bar:
-            share = self.score(place) if kind == "score" else getattr(self.play, kind)[place, move]
+            share = getattr(self.play, figure.table)[place, figure.move] if figure.table else self.score(place)
         return weighed([0, 1], [1 - share, share])
 
 
-def _figures(scenario: Scenario) -> dict[str, tuple[Metric, str, int]]:
-    labels = {("score", "score", 0): "Score"}
-    for place, move in enumerate(scenario.plan.moves):
-        labels[f"{spelt(move)}_share", "used", place] = f"Share of {move}"
-        labels |= {(f"{spelt(move)}_worth", "worth", place): f"Worth of {move}"} if place else {}
+class Figure(NamedTuple):
+    """A metric that only best play has, and where `BestPlay` keeps it. The score is in no table."""
+
+    metric: Metric
+    table: str
+    move: int
+
+
+def figures_of(scenario: Scenario) -> dict[str, Figure]:
+    """`score`, and each `MOVE_share` and `MOVE_worth`."""
+    moves = list(enumerate(scenario.plan.moves))
+    rows = [("score", "Score", "", 0)]
+    rows += [(f"{spelt(move)}_share", f"Share of {move}", "used", place) for place, move in moves]
+    rows += [(f"{spelt(move)}_worth", f"Worth of {move}", "worth", place) for place, move in moves[1:]]
+    # No track can have these columns' names.
     return {
-        name: (Metric(name, label, Column(name, "flag", label, listed=False)), kind, move)
-        for (name, kind, move), label in labels.items()
+        name: Figure(Metric(name, label, Column(f"?{name}", "flag", label, listed=False)), table, move)
+        for name, label, table, move in rows
     }
 
 
 def with_best_play(scenario: Scenario, fighter: str | bool) -> Scenario:
-    """The scenario with the metrics that only best play has: `score`, `MOVE_share` and `MOVE_worth`."""
+    """The scenario with the metrics and the notes of best play. A question of its own keeps its name."""
     plan, free = scenario.plan, solved_for(scenario, fighter)
-    own = by_name(*(metric for name, (metric, *_) in _figures(scenario).items() if name not in plan.metrics))
-    shares = (name for name in own if name.endswith("_share"))
+    own = {name: figure.metric for name, figure in figures_of(scenario).items()}
+    headline = ("score", *(name for name in own if name.endswith("_share")))
     notes = (how_played(plan.fighters, free), *idle_notes(scenario))
-    plan = replace(plan, metrics={**own, **plan.metrics}, headline=("score", *shares), notes=notes)
-    return replace(scenario, plan=plan) if own else scenario
+    return replace(scenario, plan=replace(plan, metrics=own | dict(plan.metrics), headline=headline, notes=notes))

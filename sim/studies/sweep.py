@@ -32,6 +32,7 @@ def sweep(
     executor: Executor | None = None,
     progress: bool = True,
     budget: float = 1,
+    best_play: bool | str = False,
 ) -> pd.DataFrame:
     """The odds at every combination of some values, such as `{"fighters.Cassius.con": range(3, 19)}`.
 
@@ -42,9 +43,12 @@ def sweep(
     only his rows. `exact=True` works each point out, within `budget` times the usual work, and has no use for `trials`
     or `seed`. Otherwise every point meets the same dice. `engine`, `workers` and `executor` (any
     `concurrent.futures.Executor`) change the speed, and never the numbers.
+
+    `best_play=True` solves each point as `sim.solve` does, and a fighter's name gives his best answer to the other's
+    tactics. That adds the metrics `score`, `MOVE_share` and `MOVE_worth`, which are the ones given if none is named.
     """
     scenario = load(scenario)
-    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
+    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget, best_play)
     who = None if fighter is None else named(scenario, fighter)
     table = swept(scenario, grid(vary), Varied(scenario).at, listed(metrics), method)
     if who is None:

@@ -41,6 +41,7 @@ def tune(
     executor: Executor | None = None,
     progress: bool = True,
     budget: float = 1,
+    best_play: bool | str = False,
 ) -> Tuning:
     """Find the point of a grid whose `metric` comes closest to `target`, such as 0.5 or "50%", or to several `targets`.
 
@@ -54,7 +55,7 @@ def tune(
     at most `tries` of them (or 1,200). The other arguments are as in `sim.sweep`.
     """
     scenario, axes = load(scenario), axes_of(vary)
-    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget)
+    method = Method.chosen(scenario, trials, seed, exact, engine, workers, executor, progress, budget, best_play)
     if (
         (metric is None) != (target is None)
         or (metric is None) == (not targets)
@@ -63,7 +64,7 @@ def tune(
         raise ScenarioError('give a metric and its target, or else targets such as {"went_distance": "50%"}.')
     with located("tries"):
         tries = None if tries is None else read_whole(tries, 10, SWEEP_POINTS)
-    reader = GoalReader(scenario, {path: values[0] for path, values in axes.items()}, fighter, matchups)
+    reader = GoalReader(scenario, {path: values[0] for path, values in axes.items()}, fighter, matchups, best_play)
     for name, wanted in targets.items() if targets else [(str(metric), target)]:
         reader.target(name, wanted, tolerance)
     for name, ends in (limits or {}).items():
@@ -86,7 +87,7 @@ def tune(
         winners |= {key: search.best(key) for key in goal.targets}
     fresh = search.found
     # Sampled winners were picked partly for their luck, and the footnotes should be about the winners alone.
-    if not exact or search.about.conditions:
+    if method.trials or search.about.conditions:
         fresh = search.play(list(dict.fromkeys(winners.values())), replace(method, seed=fresh_seed(method.seed)))
     best, figures = (search.point(ranked[0]), fresh[ranked[0]]) if winners else (None, {})
     return Tuning(

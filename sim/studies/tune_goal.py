@@ -15,6 +15,7 @@ from sim.scenario.scenario import Scenario
 from sim.studies.grid import Varied
 from sim.studies.info import BASELINE
 from sim.studies.measuring import named
+from sim.studies.solving import with_best_play
 from sim.text import find, read_word
 
 ROUNDING = 1e-12
@@ -98,9 +99,11 @@ def split_matchup(key: str, scenario: Scenario) -> tuple[str, str]:
 class GoalReader:
     """Builds a goal. `point` is any point of the grid, since a varied value may be what gives a scenario its bout."""
 
-    def __init__(self, scenario: Scenario, point: Mapping[str, object], fighter: str | None, matchups: Any) -> None:
+    def __init__(
+        self, scenario: Scenario, point: Mapping[str, object], fighter: str | None, matchups: Any, best_play: bool | str
+    ) -> None:
         self.scenario, self.point, self.fighter, self.given = scenario, point, fighter, matchups or {}
-        self.goal = Goal()
+        self.goal, self.best_play = Goal(), best_play
 
     def target(self, name: str, wanted: object, tolerance: object) -> None:
         """Add a target: a value, text such as "90% within 2%", or (value, tolerance)."""
@@ -147,6 +150,7 @@ class GoalReader:
         if matchup not in self.goal.matchups:
             self.goal.matchups[matchup] = self._matchup(matchup)
         played = self.goal.matchups[matchup].at(self.point)
+        played = with_best_play(played, self.best_play) if self.best_play else played
         who, _, rest = name.rpartition(".")
         # A question, such as "Red.wake > 1 hour", has its own way of naming fighters.
         is_named = (
