@@ -62,6 +62,8 @@ class Reading:
                 ends = bounds(other)[0] - 1, bounds(other)[1] + 1
             elif op == "within":
                 ends = _cut(own, statement)
+            elif op in ("min", "max"):
+                ends = (-LARGEST, bounds(other)[1]) if op == "min" else (bounds(other)[0], LARGEST)
             elif op in ("add", "sub") and place == 0:
                 low, high = bounds(other)
                 ends = (own[0] - high, own[1] - low) if op == "add" else (own[0] + low, own[1] + high)

@@ -163,4 +163,4 @@ def _fall(me: Boxer, foe: Boxer, scene: Scene, hit: Whole, damage: Whole, book: 
         percent = scene.value("bout.get_up", bout.get_up)
         up = check("count", Die.GET_UP, "bout.get_up", percent, (out | dropped) & counted)
     fall = pick(up, foe.knockdown(), pick(out, KNOCKED_OUT, pick(dropped, DROPPED, STANDING)))
-    return fall, pick(up & dropped, hp - foe.awake_at, damage) if bout.at_zero == "count" else damage
+    return fall, pick(up, least(damage, hp - foe.awake_at), damage) if bout.at_zero == "count" else damage
