@@ -1,5 +1,7 @@
 """Output says among whom each figure is taken, and what each variant changed."""
 
+import re
+
 import pytest
 from staging import PASSIVE, SURE, bout, fist
 
@@ -97,3 +99,9 @@ def test_a_given_stands_beside_its_chance():
 def test_a_small_mean_is_not_rounded_to_nothing():
     scenario = bout({"thac0": 30}, PASSIVE, fist(1)).replace({"metrics": {"hits": "hits_landed_mean"}})
     assert "hits: Mean hits landed 0.05 0" in said(sim.odds(scenario))
+
+
+def test_a_sampled_mean_has_as_many_decimals_as_its_interval_needs():
+    """4 swings that each hit 11 times in 20 have a mean of 2.2, which 10,000 trials know to about 0.02."""
+    scenario = bout({}, PASSIVE, fist(1), rounds=4).replace({"metrics": {"hits": "hits_landed_mean"}})
+    assert re.search(r"Mean hits landed 2\.\d\d \(2\.1\d–2\.2\d\)", said(sim.run(scenario, 10_000, 1)))

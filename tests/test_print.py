@@ -89,6 +89,14 @@ def test_words_stay_legible_and_on_the_page(name, millimetres):
     assert not any("…" in text.get_text() for text in figure.findobj(Text))
 
 
+def test_each_move_of_best_play_is_filled_as_in_the_legend():
+    bout = sim.load(Path(__file__).parent / "cases/own-stamina.toml").replace({"bout.rounds": 3})
+    ax = drawn(sim.solve(bout, "Red").plot, Look(black_and_white=True)).axes[0]
+    cells = [(tuple(own.get_facecolor()[0]), own.get_hatch() or "") for own in ax.collections]
+    assert cells == [(own.get_facecolor(), own.get_hatch() or "") for own in ax.get_legend().legend_handles]
+    assert len(set(cells)) == len(cells) > 1
+
+
 def test_from_python(tmp_path):
     table = sim.sweep("rematch", {"fighters.Cassius.con": [8, 9]}, metrics="shock_made", exact=True)
     for answer, word in ((table, "Cassius.con"), (sim.odds("rematch"), "Cassius")):

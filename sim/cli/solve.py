@@ -8,6 +8,7 @@ from typer import Argument, Option
 import sim
 from sim.cli import options as o
 from sim.cli.output import TABLES, Answer, Saving
+from sim.cli.run import D100, asked, odds_answer
 from sim.errors import ScenarioError, shown
 from sim.results.export import save_table, whole_file
 from sim.results.page import Heading, Page
@@ -25,6 +26,8 @@ def solve(
     ] = None,
     among: Annotated[bool, Option("--among", help="Sample named tactics, each against each, in a large bout.")] = False,
     odds: Annotated[bool, Option("--odds", help="Also give the endings, lengths and wake times of this play.")] = False,
+    metrics: o.Metrics = None,
+    d100: D100 = None,
     sets: o.Changes = None,
     unsets: o.Removals = None,
     variant: o.Variant = None,
@@ -46,11 +49,12 @@ def solve(
     \b
     Example: sim solve queensberry --variant short --plot moves.png
     """
-    loaded, saving = o.opened(scenario, sets, unsets, variant), Saving(out, plot)
+    loaded, saving = asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot)
+    odds = odds or bool(metrics or d100)
     how: dict[str, Any] = {"trials": trials, "seed": seed, "workers": workers, "budget": budget}
     if among:
         if odds or policy:
-            raise ScenarioError("--odds and --policy need an exact solution. Leave them out, or leave --among out.")
+            raise ScenarioError("--odds, --metric, --d100 and --policy need an exact solution. Leave --among out.")
         names = [name for text in tactics or () for name in text.split(",") if name.strip()]
         found = sim.solve(loaded, fighter, among=names or True, **how)
         about: dict[str, object] = {"seed": found.seed, "trials": found.trial_count, "notes": list(found.notes)}
@@ -64,11 +68,13 @@ def solve(
     best: sim.Solution = sim.solve(loaded, fighter, **how)
     page = best.page()
     if odds:
-        page = Page(page.title, [*page.blocks, Heading("The odds under this play"), *best.result.page().blocks[1:]])
+        under = odds_answer(best.result, d100)
+        page = Page(page.title, [*page.blocks, Heading("The odds under this play"), *under.page.blocks[1:]])
     about = {"score": best.score, "findings": best.findings, "notes": list(best.notes)}
     about |= {"tactics": best.tactics, "tactics_cost": best.tactics_cost}
     table = best.moves.assign(score=best.moves.index.get_level_values("fighter").map(best.score))
-    saving.deliver(Answer(page, table, about, "moves"), format, best.plot)
+    answer = Answer(page, under.table, about, under.name) if metrics or d100 else Answer(page, table, about, "moves")
+    saving.deliver(answer, format, best.plot)
     if policy:
         keeping.check_rows(len(best.policy))
         with whole_file(policy) as scratch:

@@ -20,12 +20,13 @@ TEXT_SCALE, _SMALLEST_TEXT = 0.75, 7.0  # points
 _FILLS = (
     ("0.15", ""),
     ("white", "//////"),
-    ("0.65", ""),
+    ("0.5", ""),
     ("white", "......"),
     ("white", "xxxxxx"),
-    ("0.4", ""),
+    ("white", "||||||"),
     ("white", ""),
 )
+_OTHER_FILL = "white", "------"
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def fit_headings(figure: "Figure", axes: Iterable["Axes"]) -> None:
 
 def take_colour_out(figure: "Figure", palette: Iterable[str]) -> None:
     """Lines differ by their dashes and markers already. Bars get hatching, and heat maps go from dark to light."""
-    from matplotlib.collections import Collection, QuadMesh
+    from matplotlib.collections import Collection, PolyCollection, QuadMesh
     from matplotlib.colors import to_hex, to_rgb
     from matplotlib.image import AxesImage
     from matplotlib.lines import Line2D
@@ -100,6 +101,11 @@ def take_colour_out(figure: "Figure", palette: Iterable[str]) -> None:
     def ink(colour: Any) -> Any:
         return colour if len(set(to_rgb(colour))) == 1 else "black"
 
+    def fill(shape: Patch | PolyCollection, colour: Any) -> None:
+        if to_hex(colour) in fills or ink(colour) is not colour:
+            face, hatch = fills.get(to_hex(colour), _OTHER_FILL)
+            shape.set(facecolor=face, hatch=hatch + (shape.get_hatch() or ""), edgecolor="black", linewidth=0.5)
+
     for artist in figure.findobj():
         if isinstance(artist, AxesImage):
             artist.set_cmap("gray")
@@ -111,7 +117,9 @@ def take_colour_out(figure: "Figure", palette: Iterable[str]) -> None:
                 artist.set_path_effects([withStroke(linewidth=artist.get_markeredgewidth() + 2, foreground="white")])
         elif isinstance(artist, Text):
             artist.set_color(ink(artist.get_color()))
-        elif isinstance(artist, Patch) and (colour := to_hex(artist.get_facecolor())) in fills and artist.get_fill():
-            artist.set(facecolor=fills[colour][0], hatch=fills[colour][1], edgecolor="black", linewidth=0.5)
+        elif isinstance(artist, Patch) and artist.get_fill():
+            fill(artist, artist.get_facecolor())
+        elif isinstance(artist, PolyCollection) and artist.get_alpha() is None:  # cells, and not a faint band
+            fill(artist, artist.get_facecolor()[0])
         elif isinstance(artist, Collection) and not isinstance(artist, QuadMesh):
             artist.set_color("0.45")

@@ -53,6 +53,9 @@ def say_estimate(found: Estimate, unit: str, clock: Clock, exact: bool) -> str:
     value, low, high = found
     if math.isnan(value):
         return ABSENT
+    if unit not in ("chance", "time", "rounds") and 0 < high - low < 1:
+        places = min(9, -math.floor(math.log10((high - low) / 2)))  # down to the first that is in doubt
+        return f"{value:,.{places}f} ({low:,.{places}f}{' to ' if low < 0 else '–'}{high:,.{places}f})"
     if unit != "chance":
         ends = [say(end, unit, clock) for end in (low, high)]
         if ends[0] == ends[1]:

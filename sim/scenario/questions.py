@@ -246,7 +246,7 @@ class _Reading:
 
     def _source(self, who: str | None, column: Column, mark: float | None = None) -> int:
         if who == FOE and not self.known.duel:
-            raise ScenarioError("there is no foe, since this scenario has no bout. Give a fighter's name.")
+            raise ScenarioError("there is no foe, since this scenario has no bout of two alone. Give a fighter's name.")
         self.sources.append(Source(column, int(who) if who and who.isdigit() else who or ME, mark))
         return len(self.sources) - 1
 

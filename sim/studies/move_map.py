@@ -61,7 +61,7 @@ def move_map(play: "BestPlay", player: int, name: str, facts: Facts, weights: Fl
             axis.set_ticks([])
     label(
         ax,
-        f"{name}'s best move. A cell of several colours is shared among moves",
+        f"{name}'s best move. A divided cell is shared among moves",
         *(own[0].upper() + own[1:] for own in words),
     )
     legend(ax, handles, names)
