@@ -21,7 +21,7 @@ from sim.scenario.family import Plan
 ENDS = 3
 """Positions 0, 1 and 2 are the end of the bout, with that many half points for the first player."""
 _FROM = -(2**40)  # a column for the row that a state began as; no cell has this name
-_PIECE = 2**20  # ways that are worked out at once
+_PIECE = 2**17  # ways that are worked out at once, few enough to stay in the processor's cache
 _WAY = 50  # steps to file one way, beyond the engine's own
 _STORED = 12  # bytes for one way
 
@@ -156,7 +156,8 @@ class Tree:
         while len(positions := _reached(np.bincount(onward.indices))):
             number, left = len(self.rounds) + 1, budget.left
             budget.cause = f"{contest.size}: there are {len(positions):,} positions in round {number} alone"
-            self._add_clashes(positions[positions >= self._offered.shape[1]], min(number, contest.rounds - number))
+            new, to_go = positions[positions >= self._offered.shape[1]], contest.rounds - number
+            self._add_clashes(new, min(number, to_go))
             clashed = _reached(self.spread(positions, np.ones((len(positions), self.pairs))))
             onward = self._onward(self._between, self.clashed.columns(clashed) | self._clock(number), len(clashed))
             ways = sum(piece.nnz for _, piece, _ in self._parts(positions))
@@ -165,9 +166,10 @@ class Tree:
             budget.hold(self._bytes)
             budget.spend(2 * ways + 300_000)
             owed += (later := passes(len(positions), ways))
-            # A round that is no smaller than the one before is taken to be followed by as many more like it.
-            again = min(number, contest.rounds - number) * (left - budget.left + later) if later >= last else 0
-            budget.expect(owed + again / 2)
+            # A round that is no smaller than the one before is taken to be followed by more like it: by all that are
+            # to go if it has nothing new, since play is then going in circles.
+            again = 0 if later < last else min(number, to_go) / 2 if len(new) else to_go
+            budget.expect(owed + again * (left - budget.left + later))
             last = later
 
     def _add_clashes(self, new: Rows, more_like_it: int) -> None:
