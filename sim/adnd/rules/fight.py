@@ -227,7 +227,8 @@ class Fight(ABC):
         period = (round + (rules.period_length - 1)) // rules.period_length
         with program.when(equal(period * rules.period_length, round) | equal(round, rules.limit or 0)):
             self.end_period(period)
-            with program.when(round < self.game.rounds):
+            several = self.game.rounds > rules.period_length  # or else exact odds would carry what only a bell reads
+            with program.when(several & (round < self.game.rounds)):
                 with program.step():
                     for me, rest in self.at_once(self._corner):
                         before = me.hp
