@@ -1,11 +1,13 @@
 """Notes on what is allowed, since a variant or a sweep may need it, but is seldom what the designer meant."""
 
+import math
 from collections.abc import Iterator, Sequence
 
+from sim.adnd.scenario.actions import Action
 from sim.adnd.scenario.characters import UNARMORED, Character
 from sim.adnd.scenario.file import Bout, Sheet
 from sim.adnd.scenario.formulas import CHANGING, DERIVED
-from sim.adnd.scenario.game import Game, row_for
+from sim.adnd.scenario.game import Game, parts, row_for
 from sim.dice.formulas import Formula
 from sim.errors import shown
 from sim.program.search import TooManyError, example
@@ -40,6 +42,7 @@ def cautions(game: Game, watched: Watched) -> Iterator[str]:
         yield from _idle_keys(who.name, who.sheet, game.bout is not None, "dex" in read)
         yield from _odd_numbers(who, game)
     yield from _idle_healing(game)
+    yield from _idle_names(game)
 
 
 def _can(claims: Sequence[tuple[Whole, list[Whole]]]) -> bool:
@@ -105,6 +108,8 @@ def _idle_own_rules(game: Game, watched: Watched) -> Iterator[str]:
     if unused := [own.name for name, own in game.moves.items() if name not in {*chosen, "attack"}]:
         moves = f"the move{'s' * (len(unused) > 1)} {', '.join(unused)}"
         yield TacticsNote(f"No tactics use {moves}. Name a move in a fighter's tactics for him to choose it.")
+    if game.triggers("knockdown") and game.bout and not game.bout.has_count:
+        yield f"{game.triggers('knockdown')[0].key} never fires: nobody beats the count without bout.get_up."
     for name, own in game.conditions.items():
         if not own.rule.holds and not game.does("give", what=name):
             yield f'Nothing gives the condition {own.name}. Add a while, or an action such as "give(foe, {name}, 1)".'
@@ -115,6 +120,17 @@ def _idle_own_rules(game: Game, watched: Watched) -> Iterator[str]:
                 yield f"{key}: line {number}, {shown(line.text)}, is never reached. {why}"
 
 
+def _idle_names(game: Game) -> Iterator[str]:
+    """A name that nothing reads is most often a slip, and a study that varies it would find no effect."""
+    formulas = [(key, part) for key, part in (*game.parts, *parts("", game.file)) if isinstance(part, Formula)]
+    for name in sorted(game.rules.numbers.keys() - {name for _, own in formulas for name in own.names}):
+        yield f"rules.numbers.{name} has no effect, because no formula uses it."
+    read = {(key, name) for key, own in formulas for name in own.names}
+    for key, line in game.parts:
+        if isinstance(line, Action) and line.verb == "name" and (key, line.what) not in read:
+            yield f'{key}: {shown(line.text)} names a value that no later line uses. A track is written "me.TRACK".'
+
+
 def _odd_numbers(who: Character, game: Game) -> Iterator[str]:
     ac = who.sheet.ac if who.sheet.armor is None else who.sheet.armor
     if game.bout and ac is not None and ac > UNARMORED and "base" in game.rules.attack.needs.names:
@@ -122,9 +138,20 @@ def _odd_numbers(who: Character, game: Game) -> Iterator[str]:
             f"{who.name}'s Armor Class of {ac} is easier to hit than no armor at all: here lower is better, and "
             f"unarmored is {UNARMORED}. A newer edition's {ac} is {2 * UNARMORED - ac} here."
         )
+    if game.bout and ac is not None and ac < UNARMORED - 1 and game.rules.attack.needs.text == "defender.ac":
+        yield (
+            f"{who.name}'s Armor Class of {ac} is easier to hit than no armor at all: here higher is better, and "
+            f"unarmored is {UNARMORED}. 2nd edition's {ac} is {2 * UNARMORED - ac} here."
+        )
+    if game.bout and who.sheet.thac0 is not None and "base" not in game.rules.attack.needs.names:
+        yield f"{who.name}'s thac0 has no effect, because rules.attack.needs does not use it. Give him to_hit instead."
+    if who.sheet.system_shock is not None and "base" not in game.rules.knockout.shock.names:
+        yield f"{who.name}'s system_shock has no effect, because rules.knockout.shock does not use it."
     for name in sorted({*who.sheet.traits, *game.rules.traits} & {*DERIVED, *CHANGING}):
         yield f"The trait {name} hides a fighter's own {name} from formulas. Rename it to use both."
     for name, (low, high, start) in who.tracks.items():
+        if start is None and "start" in (track := game.tracks[name].rule).model_fields_set and not track.start.dice:
+            start = math.floor(who.fixed("", track.start, game.rules))
         if start is not None and not low <= start <= high:
             own, clamped = game.tracks[name].name, min(max(start, low), high)
             yield f"{who.name}'s {own} starts at {clamped}, not {start}: it runs from {low} to {high}."

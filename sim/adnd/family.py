@@ -13,6 +13,7 @@ from sim.adnd.scenario.file import AdndFile
 from sim.adnd.scenario.game import Game
 from sim.adnd.scenario.idle import idle_rules
 from sim.adnd.scenario.night_columns import BRAWL, CARD, DOSES, all_columns
+from sim.adnd.scenario.stand_ins import stand_ins
 from sim.engines.assembly import assemble
 from sim.scenario.columns import Arrays
 from sim.scenario.family import Contest, Family, Plan
@@ -47,6 +48,7 @@ FAMILY = Family(
     panels=panels,
     trials=100_000,
     health="Hit points",
+    stand_ins=stand_ins,
     kernel=_kernel,
     contest=_contest,
     idle_rules=idle_rules,

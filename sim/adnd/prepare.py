@@ -22,13 +22,15 @@ from sim.adnd.scenario.columns import (
 from sim.adnd.scenario.file import AdndFile
 from sim.adnd.scenario.formulas import CHANGING, DERIVED, FIXED
 from sim.adnd.scenario.game import Game
+from sim.adnd.scenario.idle import idle_figures
 from sim.adnd.scenario.night_columns import all_columns, all_metrics, night_names
 from sim.dice.durations import Duration
 from sim.dice.formulas import Formula, place_in, spelt
 from sim.errors import Fault, Faults, shown, suggest
-from sim.scenario.columns import by_name
+from sim.scenario.columns import Metric, by_name
 from sim.scenario.data import dotted
 from sim.scenario.family import Plan
+from sim.text import count_of
 
 _EVENT_SECONDS = 5e-6
 _OWN = (
@@ -54,12 +56,13 @@ def prepare(file: AdndFile) -> Plan:
         tuple(who.name for who in game.characters),
         game.clock,
         columns=all_columns(game),
-        metrics=all_metrics(game, (BOUT_METRICS if file.bout else {}) | RECOVERY_METRICS | own | period_metrics(game)),
+        metrics=all_metrics(game, _bout_metrics(game) | RECOVERY_METRICS | own | period_metrics(game)),
         headline=_headline(game),
         waiting="wake",
         cost=cost,
         worst_cost=worst_cost,
         tables=game,
+        idle=tuple(idle_figures(game)),
         moves=tuple(own.name for own in game.moves.values()),
         duel=file.bout is not None and not game.crowd,
         notes=tuple(dict.fromkeys([*cautions(game, watched), *night_cautions(game)])),
@@ -69,6 +72,12 @@ def prepare(file: AdndFile) -> Plan:
     bouts = game.of_bouts()
     rows = tuple(map(str, range(bouts.rows)))
     return replace(plan, bouts=replace(plan, fighters=rows, columns=all_columns(bouts), metrics={}, tables=bouts))
+
+
+def _bout_metrics(game: Game) -> dict[str, Metric]:
+    needs = {who.awake_at for who in game.characters}
+    short = f"below {count_of(needs.pop(), 'hit point')}" if len(needs) == 1 else "short of hit points"
+    return BOUT_METRICS | by_name(replace(BOUT_METRICS["by_damage"], label=f"Ends {short}")) if game.bout else {}
 
 
 def _headline(game: Game) -> tuple[str, ...]:
@@ -168,7 +177,7 @@ def _unknown_numbers(game: Game) -> Iterator[Fault]:
             if number not in known and (game.tracks or game.conditions or game.rules.moves or key.startswith(_OWN)):
                 if game.bout or key.startswith(afterwards):
                     fix = f"{suggest(number, known)} For a number of your own, give them traits = {{ {number} = 0 }}."
-                    yield Fault(f"no fighter has {shown(number)}{place_in(part.text, name)}. {fix}", key)
+                    yield Fault(f"no fighter has {shown(number)}{place_in(part.text, name, part.line)}. {fix}", key)
             elif key.startswith("rules.tracks.") and number not in fixed:
                 yield Fault(f"a track is set from fixed numbers, such as me.con, and {name} changes.", key)
             elif key.startswith("rules.conditions.") and key.endswith(".while") and number in whiles:

@@ -15,8 +15,9 @@ from sim.cli.output import Answer
 from sim.errors import Fault, Faults, ScenarioError, located
 from sim.results.export import check_output, whole_file
 from sim.results.page import Grid, Page
-from sim.scenario.files import bundled, rulesets
-from sim.scenario.rulebook import DEFAULT_RULESET
+from sim.scenario.files import bundled, parse_toml, rulesets
+from sim.scenario.rulebook import DEFAULT_RULESET, is_rules_file
+from sim.scenario.rules_alone import check_rules
 from sim.text import count_of, read_word
 
 
@@ -25,7 +26,7 @@ def check(
     sets: o.Changes = None,
     unsets: o.Removals = None,
 ) -> None:
-    """Look for faults in scenarios, without playing them.
+    """Look for faults in scenarios or rules files, without playing them.
 
     \b
     Example: sim check my-fight.toml
@@ -33,10 +34,16 @@ def check(
     faults = Faults()
     for name in scenarios:
         with faults.at():
-            scenario = o.opened(name, sets, unsets)
-            rest = f"under {scenario.rulebook.ruleset}, with {count_of(len(scenario.variants), 'variant')}"
-            print(f"{scenario.name} is fine: {', '.join(scenario.fighters)} {rest}.")
-            print(*(f"  Note: {note}\n" for note in scenario.plan.notes), sep="", end="")
+            draft, _ = o.drafted(name, sets, unsets, None)
+            if is_rules_file(draft.settled(Faults()).data):
+                ruleset, notes = check_rules(draft)
+                print(f"{draft.name} is fine as a rules file on top of {ruleset}. It has no fighters.")
+            else:
+                scenario = draft.checked()
+                notes, variants = list(scenario.plan.notes), count_of(len(scenario.variants), "variant")
+                rest = f"under {scenario.rulebook.ruleset}, with {variants}"
+                print(f"{scenario.name} is fine: {', '.join(scenario.fighters)} {rest}.")
+            print(*(f"  Note: {note}\n" for note in notes), sep="", end="")
     faults.check()
 
 
@@ -57,8 +64,8 @@ def list_(
     else:
         loaded = o.opened(scenario, None, None)
         title, header, plan = loaded.title, ["kind", "name", "meaning"], loaded.plan
-        rows = [["metric", name, metric.title] for name, metric in plan.metrics.items()]
-        columns = (column for column in plan.columns.values() if column.listed)
+        rows = [["metric", name, metric.title] for name, metric in plan.metrics.items() if name not in plan.idle]
+        columns = (column for column in plan.columns.values() if column.listed and column.name not in plan.idle)
         rows += [["column", c.name, c.label + f": {', '.join(c.words)}" * bool(c.words)] for c in columns]
         rows += [["variant", name, ""] for name in loaded.variants]
         hint = (
@@ -72,6 +79,7 @@ def new(
     file: Annotated[Path | None, Argument(metavar="[FILE]", help="The file to make. Printed, if left out.")] = None,
     ruleset: Annotated[str | None, Option(metavar="NAME", help="The game's rules, such as exile.")] = None,
     source: Annotated[str | None, Option("--from", metavar="NAME", help="Copy a bundled scenario instead.")] = None,
+    rules: Annotated[str | None, Option(metavar="NAME", help="Copy a built-in ruleset as a rules file.")] = None,
 ) -> None:
     """Make a commented scenario file to start from.
 
@@ -80,7 +88,14 @@ def new(
     """
     if source and ruleset:
         raise ScenarioError("a bundled scenario has its own ruleset. Give --from or --ruleset, not both.")
-    if source:
+    if rules and (source or ruleset):
+        raise ScenarioError("--rules makes a rules file, and --from and --ruleset make a scenario. Give one of them.")
+    if rules:
+        with located("--rules"):
+            rules = read_word(rules, rulesets(), "a built-in ruleset")
+        text = rulesets()[rules].read_text(encoding="utf-8")
+        text = text if "ruleset" in parse_toml(text) else f'ruleset = "{rules}"\n{text}'
+    elif source:
         with located("--from"):
             text = bundled()[read_word(source, bundled(), "a bundled scenario")].read_text(encoding="utf-8")
     else:
@@ -99,7 +114,8 @@ def new(
     check_output(file, (".toml",))
     with whole_file(file) as scratch:
         scratch.write_text(text, encoding="utf-8")
-    print(f"Wrote {file}. Edit it, and then try: sim run {file}", file=sys.stderr)
+    then = f'give a scenario ruleset = "{file.name}"' if rules else f"try: sim run {file}"
+    print(f"Wrote {file}. Edit it, and then {then}", file=sys.stderr)
 
 
 def schema() -> None:

@@ -3,7 +3,7 @@
 import ast
 import keyword
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 
@@ -33,8 +33,13 @@ _SLIPS = {
     r"(?<![\w%])!(?!=)": 'Write "not".',
     r"(?<=[0-9)]) ?x ?(?=[0-9(])": 'To multiply, write "*".',
     r"\bif\b(?!.*\belse\b)": 'An "if" needs an "else", as in "2 if foe.hp < 5 else 0".',
+    r"(?<=[\w)] )(?:rounds?|turns?|minutes?|hours?)$": "Write just the number here, with no unit.",
+    r"(?<=[a-z)] )d[0-9]+|(?<=\))d[0-9]+": 'The number of dice is a plain number. Multiply instead: "me.level * 1d6".',
+    r"(?<=\.)\w+ (?!(?:and|or|not|if|else)\b)[a-z]\w*": 'A space in a name is written as "_", as in me.body_shot.',
     r"[^\w .,()+*/<>=!%-]": _ALLOWED,
 }
+_ROLES = ("me", "foe", "attacker", "defender")
+_OF_A_MOMENT = ("base", "round", "period", "swing", "roll", "margin", "damage", "hp_left", "amount")
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Formula:
     names: frozenset[str]
     tree: ast.expr
     dice: tuple[Dice, ...] = ()
+    line: str = field(default="", compare=False)
+    """The action or the line of tactics that it is a part of, for messages."""
 
     @property
     def numbers(self) -> set[str]:
@@ -60,21 +67,30 @@ def spelt(name: str) -> str:
     return re.sub(r"\W+", "_", tidy(name, "a name")).strip("_")
 
 
-def place_in(text: str, part: str) -> str:
-    """Says where a part of a line is."""
-    found = re.search(rf"(?<![\w.]){re.escape(part)}(?!\w)", text)
-    return f" at character {found.start() + 1} of {shown(text)}" if found and part != text else ""
+def place_in(text: str, part: str, line: str = "") -> str:
+    """Says where a part of a text is, counting from the start of the line that the text is in."""
+    found, line = re.search(rf"(?<!\w){re.escape(part)}(?!\w)", text), line or text
+    return f" at character {line.find(text) + found.start() + 1} of {shown(line)}" if found and part != line else ""
 
 
-def read_formula(value: object, names: tuple[str, ...], dice: bool = True) -> Formula:
+def read_formula(value: object, names: tuple[str, ...], dice: bool = True, line: str = "") -> Formula:
     """A formula over these names. A name that ends in a dot, such as `defender.`, takes a fighter's number."""
-    formula = _parse(_unmistakable(tidy(value, 'a formula such as "base + 1"'), names), names)
+    formula = _parse(_unmistakable(tidy(value, 'a formula such as "base + 1"'), names), names, line)
     if formula.dice and not dice:
         raise ScenarioError(
             f"there are dice{place_in(formula.text, re.findall(TERM, formula.text)[0])}, but this cannot roll: it is "
             "looked at again and again, and would change each time. Roll in a trigger, and keep the roll in a track."
         )
     return formula
+
+
+def read_test(value: object, names: tuple[str, ...], dice: bool = True, line: str = "") -> Formula:
+    """A formula that holds or does not. A bare chance or a bare roll would always hold."""
+    text = tidy(value, 'a formula such as "me.hp < 5"')
+    number = as_number(text.removesuffix("%").strip())
+    if (number is not None and text not in ("0", "1")) or re.fullmatch(TERM, text):
+        raise ScenarioError(f'{shown(text)} is no test. For a chance, roll for it, as in "1d100 <= 25" or "1d6 == 1".')
+    return read_formula(value, names, dice, line)
 
 
 def read_percent_formula(value: object, names: tuple[str, ...]) -> Formula:
@@ -104,7 +120,7 @@ def _literal(number: Fraction) -> ast.expr:
 
 
 @lru_cache(maxsize=512)
-def _parse(text: str, names: tuple[str, ...]) -> Formula:
+def _parse(text: str, names: tuple[str, ...], line: str = "") -> Formula:
     if (number := as_number(text)) is not None:
         return Formula(text, frozenset(), _literal(number))
     terms = re.findall(TERM, text)
@@ -112,30 +128,32 @@ def _parse(text: str, names: tuple[str, ...]) -> Formula:
     # The text is in lower case, so capitals mark what Python's parser would not take: dice, and `me.break`.
     source = _KEYWORD.sub(lambda found: found[0].upper(), re.sub(TERM, lambda _: f"D{next(places)}", text))
     if "%" in source:
-        raise ScenarioError(f'{shown(text)} has a % in it. Inside a formula write "base + 5" or "base * 0.5".')
+        example = '"base + 5" or "base * 0.5"' if "base" in names else 'plain numbers, as in "1d100 <= 25"'
+        raise ScenarioError(f"{shown(text)} has a % in it. Inside a formula write {example}.")
     try:
         if re.search(r"[^\w .,()+*/<>=!-]|\b[0-9][0-9.]*[^\W0-9]", source):
             raise SyntaxError
         tree = ast.parse(source, mode="eval").body
     except SyntaxError:
-        raise ScenarioError(f"cannot read {shown(text)} as a formula{_slip(text)}") from None
-    checker = _Checker(text, source, names)
+        raise ScenarioError(f"cannot read {shown(text)} as a formula{_slip(text, line)}") from None
+    checker = _Checker(text, source, names, line)
     tree = checker.visit(tree)
-    return Formula(text, frozenset(checker.used), tree, tuple(map(read_dice, terms)))
+    return Formula(text, frozenset(checker.used), tree, tuple(map(read_dice, terms)), line)
 
 
-def _slip(text: str) -> str:
+def _slip(text: str, line: str) -> str:
     for pattern, fix in _SLIPS.items():
         if found := re.search(pattern, text):
-            return f", at {shown(found[0].strip())} (character {found.start() + 1}). {fix}"
+            place = f"{line.find(text) + found.start() + 1} of {shown(line)}" if line else found.start() + 1
+            return f", at {shown(found[0].strip())} (character {place}). {fix}"
     return ": its brackets do not match." if text.count("(") != text.count(")") else f". {_ALLOWED}"
 
 
 class _Checker(ast.NodeTransformer):
     """Refuses all but plain arithmetic, makes decimals exact, and turns `defender.con` into one name."""
 
-    def __init__(self, text: str, source: str, names: tuple[str, ...]) -> None:
-        self.text, self.source, self.names, self.depth = text, source, names, 0
+    def __init__(self, text: str, source: str, names: tuple[str, ...], line: str) -> None:
+        self.text, self.source, self.names, self.line, self.depth = text, source, names, line, 0
         self.used: set[str] = set()
 
     def refuse(self) -> ScenarioError:
@@ -188,9 +206,14 @@ class _Checker(ast.NodeTransformer):
             examples = [name + (number or known) if name.endswith(".") else name for name in self.names]
             roles = " and ".join(name[:-1] for name in self.names if name.endswith("."))
             fix = suggest(known + number, examples)
-            if known[:-1] in ("me", "foe", "attacker", "defender") and roles:
+            if known[:-1] in _ROLES and roles:
                 fix = f"Here there {'are' if ' ' in roles else 'is only'} {roles}."
-            place = place_in(self.text, known + number)
+            elif f"{known}." in self.names:
+                fix = f'Follow it with a dot and a name, as in "{known}.hp".'
+            elif known in _OF_A_MOMENT and roles:
+                fix = f"Here there is {', '.join(name + 'NAME' * name.endswith('.') for name in self.names)}. "
+                fix += "Write the number without base." if known == "base" else "A trigger can keep it in a track."
+            place = place_in(self.text, known + number, self.line)
             raise ScenarioError(f"this formula cannot see {shown(known + number)}{place}. {fix}")
         self.used.add(known + number)
         return ast.Name(known + number)

@@ -8,7 +8,7 @@ from sim.exile.scenario.columns import BODY_ON, COLUMNS
 from sim.exile.scenario.file import ExileFile
 from sim.exile.scenario.prepare import prepare
 from sim.scenario.columns import by_name
-from sim.scenario.family import Family
+from sim.scenario.family import Family, StandIns
 
 FAMILY = Family(
     name="In eXile",
@@ -22,4 +22,5 @@ FAMILY = Family(
     panels=panels,
     trials=10_000,
     health="Body",
+    stand_ins=lambda rules, bout: StandIns([[{"fighters": {"anyone": {"con": 10, "body": 10}}}]], []),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from sim.dice.durations import Clock
 from sim.scenario.columns import Arrays, Column, Floats, Metric, Needs
@@ -25,6 +25,13 @@ Rows = Sequence[Sequence[float]]
 
 class TacticsNote(str):
     """A note that holds only while the fighters keep to their tactics, and so not in best play."""
+
+
+class StandIns(NamedTuple):
+    """What makes scenarios of a rules file. Those of one group differ only in who the fighters are."""
+
+    groups: list[list[dict[str, Any]]]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,8 @@ class Plan:
     """The names of the scenario's own metrics. The loader adds them."""
     notes: tuple[str, ...] = ()
     """Lines to show under any figure from this scenario."""
+    idle: tuple[str, ...] = ()
+    """The columns and metrics that say nothing under these rules. They can be asked for, but are not offered."""
     moves: tuple[str, ...] = ()
     """What a fighter can choose among in a round."""
     bouts: "Plan | None" = None
@@ -90,12 +99,14 @@ class Family:
     """How many trials to play when the user does not say."""
     health: str
     """What the game calls the points in a trace's `hp` column."""
+    stand_ins: Callable[[Any, Any], StandIns]
+    """(the rules in force, the ring rules): for checking a rules file by itself."""
     kernel: Callable[[Any, int, int, Arrays], None] | None = None
     """(tables, seed, first trial, columns to fill): the compiled engine, if there is one."""
     contest: Callable[[Plan, Sequence[int]], Contest] | None = None
     """(a duel's plan, the places of those who are solved for): the bout as a game, for best play."""
-    idle_rules: Callable[[Any, Any], set[str]] = lambda data, rules: set()
-    """(a scenario's tables, the rules in force): the paths under `rules` that a report can leave out."""
+    idle_rules: Callable[[Any, Any], set[str]] = lambda data, tables: set()
+    """(a scenario as data, its plan's tables): the paths under `rules` that a report can leave out."""
 
 
 def family_of(ruleset: str) -> Family:

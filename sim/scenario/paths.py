@@ -11,13 +11,15 @@ from sim.text import find, fold
 
 UNSET = "unset"
 """A variant lists under this key the paths that it removes, since TOML has no value for nothing."""
+OWN_TABLES = ("numbers", "traits", "tracks", "moves", "conditions", "triggers", "tactics")
+"""Tables under `rules` that a ruleset may lack, and a designer add."""
 _SEGMENT = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)')\s*(?![^.])|([^.]+)""")
 
 
 def changed(data: Table, rules: Table, path: object, value: object) -> Table:
     """A copy of the scenario with one value set, or removed if it is None. `rules` are the rules in force."""
     keys = _split(path)
-    if find(keys[0], rules):
+    if find(keys[0], (*rules, *OWN_TABLES)):
         keys = ["rules", *keys]
     result: Table = _set(data, {"rules": rules}, keys, plain(value), named=False, top=True)
     return result
@@ -25,7 +27,7 @@ def changed(data: Table, rules: Table, path: object, value: object) -> Table:
 
 def is_about_rules(path: str, rules: Table) -> bool:
     """Whether a path changes the ruleset or a rule."""
-    return find(_split(path)[0], ("ruleset", "rules", *rules)) is not None
+    return find(_split(path)[0], ("ruleset", "rules", *rules, *OWN_TABLES)) is not None
 
 
 def variant_paths(changes: Table, data: Table) -> Table:

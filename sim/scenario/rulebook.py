@@ -91,6 +91,11 @@ def _built_in(name: str) -> Table:
     return whole
 
 
+def is_rules_file(data: Table) -> bool:
+    """Whether a file has rules and no more, where a scenario has fighters."""
+    return bool(find("rules", data) or find("bout", data)) and all(find(key, _RULES_FILE_KEYS) for key in data)
+
+
 def open_rulebook(scenario: Table, folder: Folder) -> Rulebook:
     """Follow a scenario's `ruleset` down to a built-in one."""
     chain: list[tuple[str, Table]] = [("", scenario)]

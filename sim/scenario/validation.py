@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 from sim.errors import Fault, Kind, ScenarioError, shown, suggest
 from sim.scenario.data import Keys, Table, dotted
 from sim.scenario.fields import UnknownKey
+from sim.scenario.paths import OWN_TABLES
 from sim.text import fold
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -24,6 +25,7 @@ OTHER_NAMES = {
     "armour_class": "ac",
     "ko": "knockout",
     "dmg": "damage",
+    **dict.fromkeys(OWN_TABLES, "rules"),
     "uncomfortable_sleep": "comfortable rest",
 }
 _NO_FIGHTERS = "Add a table such as [fighters.Cassius]. If this is a rules file, give it to a scenario as ruleset=FILE."
@@ -52,11 +54,9 @@ def _faults(error: ErrorDetails, locate: Locate) -> Iterator[Fault]:
         yield from raised.placed(*place)
     elif isinstance(given, UnknownKey):
         meant = OTHER_NAMES.get(fold(given.spelt), "")
-        yield Fault(
-            f"unknown key. {suggest(meant if meant in given.known else given.spelt, given.known)}",
-            *place,
-            Kind.UNKNOWN_KEY,
-        )
+        fix = suggest(meant if meant in given.known else given.spelt, given.known)
+        fix = f"Write [rules.{given.spelt}]." if meant == "rules" and meant in given.known else fix
+        yield Fault(f"unknown key. {fix}", *place, Kind.UNKNOWN_KEY)
     elif error["type"] == "missing":
         yield Fault(f"this key is required. {_NO_FIGHTERS if error['loc'] == ('fighters',) else 'Add it.'}", *place)
     elif error["type"] in ("model_type", "dict_type"):

@@ -24,7 +24,7 @@ class Rule(NamedTuple):
 def rules_in_force(scenario: Scenario, others: Sequence[Scenario] = ()) -> list[Rule]:
     """Each rule that bears on the scenario, or on others that are shown with it. A chart or a table is one rule."""
     book, rules = scenario.rulebook, []
-    idle = set.intersection(*(own.family.idle_rules(own.to_dict(), book.rules) for own in (scenario, *others)))
+    idle = set.intersection(*(own.family.idle_rules(own.to_dict(), own.plan.tables) for own in (scenario, *others)))
     for keys in dict.fromkeys(keys[:2] for keys, _ in leaves(book.rules)):
         if keys[0] in idle or dotted(keys) in idle or keys[1:] == ():
             continue

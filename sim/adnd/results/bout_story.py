@@ -12,6 +12,7 @@ class BoutStory(Story):
     """The events of the ring."""
 
     swing: Seen
+    in_force: list[str]
 
     def steps_in(self, seen: Seen) -> None:
         """An introduction."""
@@ -46,6 +47,11 @@ class BoutStory(Story):
             )
         self.rolls = []
 
+    def conditions(self, seen: Seen) -> None:
+        """Those of the attacker and of his target, a bit for each. They go on the line of the attack."""
+        names = list(enumerate(own.name for own in self.game.conditions.values()))
+        self.in_force = [", ".join(name for n, name in names if bits >> n & 1) for bits in (seen.own, seen.other)]
+
     def swings(self, seen: Seen) -> None:
         """The attack roll. Its line is written when the blow is known."""
         self.swing = seen
@@ -53,11 +59,11 @@ class BoutStory(Story):
     def lands(self, seen: Seen) -> None:
         """A hit or a miss."""
         swing, rules = self.swing, self.game.rules
-        text = f"{self.names[seen.who]} rolls {swing.roll}" + f"{swing.bonus:+} = {swing.roll + swing.bonus}" * bool(
-            swing.bonus
-        )
+        own, other = self.in_force
+        text = self.names[seen.who] + f" ({own})" * bool(own) + f" rolls {swing.roll}"
+        text += f"{swing.bonus:+} = {swing.roll + swing.bonus}" * bool(swing.bonus)
         if rules.moves or rules.conditions or rules.attack.needs.text != "base":
-            text += f", needing {swing.needs}"
+            text += f", needing {swing.needs}" + f" against {self.names[swing.foe]} ({other})" * bool(other)
         enough, ruled = swing.roll + swing.bonus >= swing.needs, swing.hit != swing.by_book
         if not seen.hit:
             why = ", by attack.hits" if ruled else ", on a natural 1" * enough

@@ -26,11 +26,13 @@ from sim.results.result import Result
 from sim.results.sections import applies_to, by_time, figures, histogram
 from sim.results.style import GREY, PALETTE, Panel, label, legend, percent_axis
 from sim.results.wording import percent
+from sim.scenario.data import dotted, get
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _WAKING = ("wake_median", "wake_p90", "wake_mean", "never_wakes")
+_MAY_BE_IDLE = ("shock_made?", "recovered_median")
 _MOST_HISTOGRAMS = 3
 _MOST_BELLS = 30
 _OWN_RULES = {
@@ -43,6 +45,7 @@ _OWN_RULES = {
 def describe(result: Result) -> list[Block]:
     """The blocks of the page."""
     out, blocks = applies_to(result, "wake"), list[Block]()
+    shock, recovered = ([own] * (own.strip("?") not in result.scenario.plan.idle) for own in _MAY_BE_IDLE)
     if result.scenario.plan.duel:
         endings = ["by_knockout?", "by_damage?", "by_technical_knockout?", "went_distance?"]
         lengths = ["rounds_mean", "rounds_median", *period_metrics(result.scenario.plan.tables)]
@@ -55,7 +58,7 @@ def describe(result: Result) -> list[Block]:
     else:
         blocks += [
             Heading("When the fight ends"),
-            *figures(result, ["unconscious", "knocked_out?", "shock_made?", "dead?"], conditions=False),
+            *figures(result, ["unconscious", "knocked_out?", *shock, "dead?"], conditions=False),
         ]
         heading = "When he wakes, if he is unconscious"
     if out:
@@ -63,7 +66,7 @@ def describe(result: Result) -> list[Block]:
     for fighter in [] if result.scenario.plan.duel else out[:_MOST_HISTOGRAMS]:
         blocks += histogram(result, "wake", fighter, f"{fighter} wakes at")
     dead = ["dead?"] * result.scenario.plan.duel
-    blocks += [Heading("The way back"), *figures(result, ["recovered_median", "fully_healed_median", *dead])]
+    blocks += [Heading("The way back"), *figures(result, [*recovered, "fully_healed_median", *dead])]
     return [*blocks, *_own_rules(result)]
 
 
@@ -89,9 +92,17 @@ def _boxing(result: Result) -> Iterator[str]:
 
 
 def _own_rules(result: Result) -> Iterator[Block]:
-    plan = result.scenario.plan
+    """A built-in ruleset's are left out if they never came up. The designer's own are shown even so."""
+    plan, house = result.scenario.plan, result.scenario.rulebook.house
     for table, heading in _OWN_RULES.items():
-        if means := [mean.name for key, _, mean in own_columns(plan.tables) if key.startswith(f"rules.{table}.")]:
+        his = {dotted(("rules", table, name)) for name in get(house, table) or ()}
+        means = [
+            mean.name
+            for key, _, mean in own_columns(plan.tables)
+            if key.startswith(f"rules.{table}.")
+            and (key in his or any(result.estimate(mean, fighter).value for fighter in plan.fighters))
+        ]
+        if means:
             yield from (Heading(heading), *figures(result, means))
     spreads = [result.spread(RESTED.name, fighter) for fighter in plan.fighters if RESTED.name in plan.columns]
     if share := max((own.weights[own.values > 0].sum() / own.total for own in spreads), default=0):

@@ -1,6 +1,7 @@
 """Telling a recovery."""
 
 from sim.adnd.results.story import Seen, Story
+from sim.adnd.scenario.idle import has_shock, has_temporary, has_useless
 from sim.adnd.scenario.ruleset import ALL
 from sim.dice.recorded import as_d100
 from sim.program.values import LARGEST, NEVER
@@ -25,7 +26,8 @@ class RecoveryStory(Story):
         """What his damage comes to."""
         parts = [(seen.pool, "from blows"), (seen.wounds, "from wounds"), (seen.carried, "from an earlier fight")]
         taken = " and ".join(f"{points} {source}" for points, source in parts if points)
-        split = f"Damage of {taken} is {seen.normal} normal and {seen.temporary} temporary" if taken else "No damage"
+        kinds = f" is {seen.normal} normal and {seen.temporary} temporary" * has_temporary(self.game)
+        split = f"Damage of {taken}{kinds}" if taken else "No damage"
         self.write(seen, "split", f"{split}: {seen.hp} of {self.game.characters[seen.who].hp} hp.")
 
     def out_at_the_start(self, seen: Seen) -> None:
@@ -42,9 +44,9 @@ class RecoveryStory(Story):
     def system_shock(self, seen: Seen) -> None:
         """Why he is unconscious, if he is."""
         if seen.out and not seen.dead:
-            shock = f"{as_d100(seen.draw, seen.odds)}, {'failed' if seen.failed else 'made'}"
+            shock = f" System Shock: {as_d100(seen.draw, seen.odds)}, {'failed' if seen.failed else 'made'}."
             timer = self.game.clock.say(seen.until)
-            self.write(seen, "system shock", f"Knocked out. System Shock: {shock}. The timer rolls {timer}.")
+            self.write(seen, "system shock", f"Knocked out.{shock * has_shock(self.game)} The timer rolls {timer}.")
         elif seen.unconscious and not seen.dead:
             self.write(seen, "unconscious", f"Unconscious, because he is {self.short_of(seen.who)}.")
         self.rolls = []
@@ -89,7 +91,8 @@ class RecoveryStory(Story):
         if self.game.rules.remedies[seen.remedy].kind == "none":
             return self.write(seen, "healing", f"He gets {seen.remedy}, which does nothing here.")
         size = "everything" if seen.amount == ALL.totals[0] else count_of(seen.amount, "point")
-        text = f"He gets {seen.remedy} for {size}, leaving {seen.normal} normal and {seen.temporary} temporary."
+        left = f"normal and {seen.temporary} temporary" if has_temporary(self.game) else "damage"
+        text = f"He gets {seen.remedy} for {size}, leaving {seen.normal} {left}."
         if self.timer is not None:
             start = "now" if self.game.rules.knockout.after_failed_shock == "restart" else "the end of the fight"
             timer = self.game.clock.say(self.timer)
@@ -110,6 +113,7 @@ class RecoveryStory(Story):
         elif seen.milestone == 2:
             self.write(seen, "fully healed", "Fully healed.")
         elif seen.milestone:
-            self.write(seen, "recovered", "Recovered: awake, with no temporary damage and nothing Useless.")
+            if has_temporary(self.game) or has_useless(self.game):
+                self.write(seen, "recovered", "Recovered: awake, with no temporary damage and nothing Useless.")
         elif seen.was_unconscious:
             self.write(seen, "wakes", f"He wakes, at {seen.hp} hp.")

@@ -90,6 +90,12 @@ def strike(me: Boxer, foe: Boxer, scene: Scene, exchange: Whole) -> Blow:
         by_book = equal(roll, 20) | (by_book & no(sapping & equal(roll, 1)))
     scene = scene.seeing(roll=roll, margin=margin)
     hit = scene.seeing(base=helpless | by_book).holds("rules.attack.hits", rules.hits)
+    if program.purpose == "tell":
+        own, other = (
+            sum(side.in_force(name) * 2**n for n, name in enumerate(me.game.conditions))
+            for side in (scene, scene.turned)
+        )
+        me.note("conditions", own=own, other=other)
     me.note("swings", foe=foe.who, roll=roll, bonus=modified - roll, needs=needs, hit=hit, by_book=helpless | by_book)
     with program.assuming(hit):
         damage = _damage(me, scene, punch, sapping) * hit

@@ -8,7 +8,7 @@ from pydantic import ValidationInfo
 
 from sim import limits
 from sim.adnd.scenario.formulas import BARE, BOTH, FIGHT, seen
-from sim.dice.formulas import FUNCTIONS, Formula, place_in, read_formula, spelt
+from sim.dice.formulas import FUNCTIONS, Formula, place_in, read_formula, read_test, spelt
 from sim.errors import Fault, Faults, ScenarioError, shown, suggest
 from sim.scenario.data import get
 from sim.scenario.fields import Reads
@@ -33,6 +33,12 @@ _ARGUMENTS = {
     "give": ("CONDITION", "X"),
     "clear": ("CONDITION",),
     "disable": ("LOCATION",),
+}
+_SLIPS = {
+    r"^(?:else|elif)\b": 'There is no else. Name the test, as in "lucky = 1d6 > 4", and write "if not lucky: ACTION".',
+    r"^if\b": 'Write one "if FORMULA: ACTION" on a line, with its colon.',
+    r"\bif\b(?!.*\belse\b)": 'The test comes first: "if FORMULA: ACTION".',
+    rf";|(?:,|\band) ?(?:(?:{'|'.join(_ARGUMENTS)}) ?\(|[\w.]+ ?[+-]=)": "Give each action a line of its own.",
 }
 LINES = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}
 
@@ -71,13 +77,17 @@ def on_line(number: int, lines: list[str], error: ScenarioError) -> list[Fault]:
     ]
 
 
-def own_name(name: str, table: str, info: ValidationInfo, what: str) -> str:
-    """One of the designer's names under `rules`, as a formula spells it."""
+def names_under(table: str, info: ValidationInfo) -> list[str]:
+    """The designer's names in a table under `rules`, as a formula spells them."""
     known = get(info.context, "rules", table)
-    names = [*map(spelt, known if isinstance(known, dict) else ()), *["attack"] * (table == "moves")]
-    if spelt(name) not in names:
+    return [*map(spelt, known if isinstance(known, dict) else ()), *["attack"] * (table == "moves")]
+
+
+def own_name(name: str, table: str, info: ValidationInfo, what: str, line: str) -> str:
+    """One of those names, as it stands in a line."""
+    if spelt(name) not in (names := names_under(table, info)):
         fix = suggest(spelt(name), names) if names else f"Add it under [rules.{table}]."
-        raise ScenarioError(f"{shown(name)} is not {what}. {fix}")
+        raise ScenarioError(f"{shown(name)}{place_in(line, name)} is not {what}. {fix}")
     return spelt(name)
 
 
@@ -101,26 +111,34 @@ def actions(moment: str | None = None) -> Reads:
     return Reads(read, LINES, with_info=True)
 
 
-def _read_line(text: str, moment: str, names: tuple[str, ...], info: ValidationInfo) -> Action:
-    if found := re.fullmatch(r"if\b([^:]+):(?! ?if\b)(.+)", text):
-        action = _read_line(found[2].strip(), moment, names, info)
-        return replace(action, text=text, condition=read_formula(found[1], names))
-    if re.match(r"(?:if|else|elif)\b", text):
-        raise ScenarioError(f'cannot read {shown(text)}. Write one "if FORMULA: ACTION" on a line, with its colon.')
+def _read_line(line: str, moment: str, names: tuple[str, ...], info: ValidationInfo) -> Action:
+    found = re.fullmatch(r"if\b([^:]+):(.+)", line)
+    text = found[2].strip() if found else line
+    for pattern, fix in _SLIPS.items():
+        if re.search(pattern, text):
+            raise ScenarioError(f"cannot read {shown(line)}. {fix}")
+    condition = read_test(found[1], names, line=line) if found else None
+    return replace(_read_action(text, line, moment, names, info), text=line, condition=condition)
+
+
+def _read_action(text: str, line: str, moment: str, names: tuple[str, ...], info: ValidationInfo) -> Action:
     if found := re.fullmatch(r"(?:(\w+)\.)?(\w+) ?([+-]?=)(?!=)(.+)", text):
-        who, name, verb, amount = found[1], found[2], found[3], read_formula(found[4], names)
+        who, name, verb, amount = found[1], found[2], found[3], read_formula(found[4], names, line=line)
         if who:
             if name in ("hp", "lead"):
                 raise ScenarioError(f"{shown(text)}: {name} is no track. Use hurt, wound, heal or score to change it.")
-            return Action(text, verb, _who(who, text, names), own_name(name, "tracks", info, "a track"), amount)
-        tracks = map(spelt, get(info.context, "rules", "tracks") or ())
-        if verb != "=" or name in tracks:
+            if name in names_under("conditions", info):
+                raise ScenarioError(f'{shown(text)}: {name} is a condition. Write "give({who}, {name}, 1)", or clear.')
+            return Action(text, verb, _who(who, line, names), own_name(name, "tracks", info, "a track", line), amount)
+        if name == "damage":
+            raise ScenarioError(f"{shown(text)}: an action cannot change damage. Use hurt, or a move's damage formula.")
+        if verb != "=" or name in names_under("tracks", info):
             raise ScenarioError(f'{shown(text)} does not say whose track it is. Write "me.{name}" or "foe.{name}".')
         if name in seen((*BARE, *FUNCTIONS, "me", "foe", "true", "false"), info) or not name.isidentifier():
             raise ScenarioError(f"{shown(text)}: an action cannot change {name}. To name a value, use a new name.")
         return Action(text, "name", what=name, amount=amount)
     if found := re.fullmatch(r"([\w ]+?) ?\((.*)\)", text):
-        return _read_call(text, read_word(found[1], _ARGUMENTS, "an action"), found[2], moment, names, info)
+        return _read_call(line, read_word(found[1], _ARGUMENTS, "an action"), found[2], moment, names, info)
     fix = 'To set a track, write "=".' if "==" in text else 'Write it like "me.stamina -= 1" or "hurt(foe, 1d4)".'
     raise ScenarioError(f"cannot read {shown(text)} as an action. {fix}")
 
@@ -143,6 +161,7 @@ def _read_call(text: str, verb: str, inside: str, moment: str, names: tuple[str,
     at_the_end = moment == "fight end" and verb in ("knock_out", "disable")
     if moment in AFTERWARDS and verb not in ("hurt", "wound", "heal", "rouse", "kill") and not at_the_end:
         raise ScenarioError(f"{verb} has no effect at {shown(moment)}, when the fight is over. Use a track instead.")
-    what = own_name(given["CONDITION"], "conditions", info, "a condition") if "CONDITION" in given else ""
+    who = _who(who, text, names)
+    what = own_name(given["CONDITION"], "conditions", info, "a condition", text) if "CONDITION" in given else ""
     what = read_word(given["LOCATION"], LOCATIONS, "a hit location") if "LOCATION" in given else what
-    return Action(text, verb, _who(who, text, names), what, read_formula(given["X"], names) if "X" in given else None)
+    return Action(text, verb, who, what, read_formula(given["X"], names, line=text) if "X" in given else None)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sim import limits
 from sim.adnd.scenario.file import CLASSES, Sheet, read_attacks
-from sim.adnd.scenario.formulas import FIXED, GROUPS
+from sim.adnd.scenario.formulas import CHANGING, FIXED, GROUPS
 from sim.adnd.scenario.own import Tactics
 from sim.adnd.scenario.ruleset import ALL, Rules
 from sim.dice.formulas import Formula, Number, spelt
@@ -61,6 +61,8 @@ class Character:
     def fixed(self, key: str, formula: Formula, rules: Rules) -> Number:
         """A formula of his fixed numbers."""
         with located(key):
+            if changing := sorted(formula.numbers & {*CHANGING, *map(spelt, rules.tracks)} - {*self.numbers}):
+                raise ScenarioError(f"this is set from fixed numbers, such as me.max_hp, and {changing[0]} changes.")
             own = {name: self.number(name.partition(".")[2]) for name in formula.names if "." in name}
             return value_of(formula, rules.numbers | own)
 

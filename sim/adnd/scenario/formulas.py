@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import ValidationInfo
 
 from sim.dice.durations import Duration, read_duration, split_unit
-from sim.dice.formulas import Formula, read_formula, read_percent_formula, spelt
+from sim.dice.formulas import Formula, read_formula, read_percent_formula, read_test, spelt
 from sim.dice.notation import TERM, Dice, read_amount
 from sim.dice.numbers import as_number, read_whole
 from sim.errors import ScenarioError
@@ -51,6 +51,11 @@ def formula(*names: str, dice: bool = True, plain: tuple[int, int] | None = None
     return Reads(read, with_info=True)
 
 
+def test(*names: str) -> Reads:
+    """A formula over these names that holds or does not, and is looked at too often to roll."""
+    return Reads(lambda value, info: read_test(value, seen(names, info), dice=False), with_info=True)
+
+
 def percent_formula(*names: str) -> Reads:
     """A percentage formula over these names."""
     return Reads(lambda value, info: read_percent_formula(value, seen(names, info)), with_info=True)
@@ -65,7 +70,9 @@ def _either(plain: Callable[[object], object], other: Callable[[str, tuple[str, 
         except ScenarioError:
             own = seen(names, info)
             text = re.sub(TERM, "", tidy(value, "dice or a formula"))
-            if not re.search(r"[a-z]\.[a-z]|[(*/]", text) and set(own).isdisjoint(re.findall(r"\w+", text)):
+            if not re.search(r"[a-z]\.[a-z]|[(*/]", text) and {*own, "damage", "margin", "roll"}.isdisjoint(
+                re.findall(r"\w+", text)
+            ):
                 raise
             return other(tidy(value, ""), own)
 

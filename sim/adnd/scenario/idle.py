@@ -1,36 +1,71 @@
-"""Which rules cannot bear on a scenario. A rule that is not named here always may."""
+"""Which rules and figures cannot bear on a scenario. One that is not named here always may."""
 
-from sim.scenario.data import Table, dotted, get, texts
+from collections.abc import Iterator
+
+from sim.adnd.scenario.game import Game
+from sim.dice.formulas import Formula
+from sim.scenario.data import Table, dotted, texts
 from sim.text import fold
 
-_IN_THE_RING = ("attack", "knockout.chance", "knockout.resist", "moves", "tactics", "charts")
-_FOR_ATTACKS = ("tables.thac0", "tables.attacks", "tables.strength")
+_IN_THE_RING = ("attack", "moves", "tactics", "charts", "tables.attacks", "tables.attack_bonus", "tables.strength")
+_SHOCK = ("knockout.shock", "knockout.failed_timer", "knockout.after_failed_shock", "tables.system_shock")
 
 
-def idle_rules(data: Table, rules: Table) -> set[str]:
+def has_shock(game: Game) -> bool:
+    """Whether anyone rolls System Shock."""
+    return game.rules.knockout.shock.text.strip("% ") != "100"
+
+
+def has_temporary(game: Game) -> bool:
+    """Whether any damage can be temporary."""
+    carried = any(who.sheet.temporary.totals[-1] for who in game.characters)
+    return game.rules.damage.lasting < 1 or carried or game.does("hurt")
+
+
+def has_useless(game: Game) -> bool:
+    """Whether a hit location can be Useless."""
+    return any(who.sheet.useless for who in game.characters) or game.does("disable")
+
+
+def _blows_knock_out(game: Game) -> bool:
+    charts = any(row.knockout for name in game.charts_in_use for row in game.rules.charts[name])
+    formulas = any(".knockout" in key for key, _ in game.parts if key.startswith(("rules.moves", "rules.conditions")))
+    sap = any(who.sheet.style == "sap" for who in game.characters)
+    return bool(game.bout) and (charts or formulas or sap or game.rules.knockout.chance.text != "base")
+
+
+def idle_figures(game: Game) -> Iterator[str]:
+    """The columns and metrics that say nothing under these rules."""
+    if not has_shock(game):
+        yield "shock_made"
+    if not has_temporary(game):
+        yield "temporary"
+        yield from () if has_useless(game) else ("recovered", "recovered_median")
+
+
+def idle_rules(data: Table, game: Game) -> set[str]:
     """The paths under `rules` that play no part in this scenario."""
-    fights = "bout" in data
-    played = {key: value for key, value in data.items() if key not in ("title", "variants")}
-    words = {fold(text) for text in texts(played)}
-    sheets = data["fighters"].values()
-
-    def anyone(key: str) -> bool:
-        return any(get(sheet, key) for sheet in sheets)
-
-    def mentioned(word: str) -> bool:
-        return any(word in text for text in words)
-
-    styles = words | {fold(get(sheet, "style") or "punching") for sheet in sheets}
+    rules, fights, sheets = game.rules, game.bout is not None, [who.sheet for who in game.characters]
+    words = {fold(text) for text in texts({key: own for key, own in data.items() if key not in ("title", "variants")})}
+    read = {number for _, part in game.parts if isinstance(part, Formula) for number in part.numbers}
+    floored = _blows_knock_out(game) or game.does("knock_out") or any(sheet.knocked_out for sheet in sheets)
     bears = {
-        **dict.fromkeys((*_IN_THE_RING, *_FOR_ATTACKS), fights),
-        **{dotted(("charts", name)): fold(name) in styles for name in rules["charts"]},
-        **{dotted(("remedies", name)): fold(name) in words for name in rules["remedies"]},
-        **dict.fromkeys(("tables.hit_dice", "tables.constitution"), "average" in words),
-        "tables.dexterity": fights or mentioned(".ac"),
-        "attack.gauntlets": anyone("gauntlets"),
-        "attack.specialist_attacks": anyone("specialization"),
-        "sap": fights and "sap" in styles,
-        "scoring": fold("ten-point must") in words,
-        "locations": anyone("useless") or mentioned("disable"),
+        **dict.fromkeys(_IN_THE_RING, fights),
+        **dict.fromkeys(_SHOCK, has_shock(game)),
+        **dict.fromkeys(("regeneration", "damage.magic_cures"), has_temporary(game)),
+        **dict.fromkeys(("knockout.chance", "knockout.resist"), _blows_knock_out(game)),
+        **{dotted(("charts", name)): name in game.charts_in_use for name in rules.charts},
+        **{dotted(("remedies", name)): fold(name) in words for name in rules.remedies},
+        **dict.fromkeys(("tables.hit_dice", "tables.constitution"), any(not sheet.hp for sheet in sheets)),
+        "knockout": floored,
+        "damage.rounding": 0 < rules.damage.lasting < 1,
+        "tables.thac0": fights and "base" in rules.attack.needs.names,
+        "tables.dexterity": fights or "ac" in read,
+        "attack.gauntlets": any(sheet.gauntlets for sheet in sheets),
+        "attack.specialist_attacks": any(sheet.specialization for sheet in sheets),
+        "sap": fights and any(sheet.style == "sap" for sheet in sheets),
+        "scoring": bool(game.bout and game.bout.judging == "ten-point must"),
+        "locations": has_useless(game),
     }
+    bears["tables.system_shock"] &= floored
     return {path for path, does in bears.items() if not does}

@@ -3,21 +3,21 @@
 import keyword
 import re
 from fractions import Fraction
-from typing import Annotated, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 from pydantic import BeforeValidator, ValidationInfo, field_validator, model_validator
 
 from sim import limits
-from sim.adnd.scenario.actions import LINES, MOMENTS, Actions, actions, on_line, own_name, read_lines
-from sim.adnd.scenario.formulas import BARE, BOTH, FIGHT, FIXED, formula, percent_formula, seen
+from sim.adnd.scenario.actions import LINES, MOMENTS, Actions, actions, names_under, on_line, own_name, read_lines
+from sim.adnd.scenario.formulas import BARE, BOTH, FIGHT, FIXED, formula, percent_formula, seen, test
 from sim.dice.durations import Duration, read_fixed_duration
-from sim.dice.formulas import FUNCTIONS, Formula, read_formula, spelt
+from sim.dice.formulas import FUNCTIONS, Formula, read_test, spelt
 from sim.dice.notation import TERM
 from sim.dice.numbers import read_number
 from sim.errors import Faults, ScenarioError, shown
 from sim.scenario.data import get
 from sim.scenario.fields import Few, Flag, Name, Reads, Section, key, named_in, read_name, whole
-from sim.text import find, fold, read_word, tidy
+from sim.text import find, read_word, tidy
 
 ROUND = (*FIGHT, *BOTH)
 BLOW = ("base", *ROUND, "swing", "roll", "margin")
@@ -70,6 +70,9 @@ class Track(Section):
 class Modifiers(Section):
     """What a move or a condition does to its fighter."""
 
+    mistaken: ClassVar[dict[str, str]] = {"ac": "Use defence, where more is harder to hit."}
+    """Keys that designers reach for, and what to write instead."""
+
     to_hit: Annotated[Formula, formula(*ROUND, "swing")] | None = key("Added to his attack rolls.", None)
     initiative: Annotated[Formula, formula(*ROUND)] | None = key("Added to his initiative: more is slower.", None)
     defence: Annotated[Formula, formula(*ROUND, "swing")] | None = key("Added to what is needed to hit him.", None)
@@ -88,22 +91,44 @@ class Modifiers(Section):
             if find("defence", data):
                 raise ScenarioError("defence and defense are the same key. Keep one.")
             data = {"defence" if name == other else name: value for name, value in data.items()}
+        for name, fix in cls.mistaken.items():
+            if isinstance(data, dict) and find(name, data):
+                raise ScenarioError(f"a {cls.__name__.lower()} has no key {name}. {fix}")
         return super()._spell_keys(data)  # type: ignore[operator]
+
+    @field_validator("attacks", "damage", "wounding", "knockout", "damage_taken", "knockout_taken")
+    @classmethod
+    def _is_no_modifier(cls, own: Formula | None) -> Formula | None:
+        """Beside `to_hit = -2`, it is easy to write `damage = -1`, which would mean no damage at all."""
+        if own and not own.names and re.fullmatch(rf"- ?(?:[0-9.]+|{TERM}) ?%?", own.text):
+            raise ScenarioError(
+                f'this is the whole value, so {own.text} would count as 0. Write "base - {own.text.strip("-% ")}".'
+            )
+        return own
 
 
 class Move(Modifiers):
     """Something that a fighter can choose to do in a round."""
 
-    allowed: Annotated[Formula, formula(*ROUND, dice=False)] | None = key("When it is allowed.", None, alias="if")
+    mistaken = Modifiers.mistaken | {
+        "while": "Use if, which says when it is allowed.",
+        "cost": 'Pay in its do, as in if = "me.stamina >= 2" and do = "me.stamina -= 2".',
+    }
+
+    allowed: Annotated[Formula, test(*ROUND)] | None = key("When it is allowed.", None, alias="if")
     do: Annotated[Actions, actions("round start")] = key("Actions when it is chosen.", [])
 
 
 class Condition(Modifiers):
     """Something that a fighter can be."""
 
-    holds: Annotated[Formula, formula(*ROUND, dice=False)] | None = key(
-        "It is in force whenever this holds.", None, alias="while"
-    )
+    mistaken = Modifiers.mistaken | {
+        "if": "Use while, which keeps it in force whenever it holds.",
+        "do": 'Use a trigger, as in when = "round end" and if = "me.CONDITION".',
+        "duration": 'The action that gives it says how long, as in "give(foe, CONDITION, 2)".',
+    }
+
+    holds: Annotated[Formula, test(*ROUND)] | None = key("It is in force whenever this holds.", None, alias="while")
 
 
 class When(NamedTuple):
@@ -123,7 +148,7 @@ def _read_when(value: object) -> When:
 
 
 def _read_if(value: object, info: ValidationInfo) -> Formula | None:
-    return read_formula(value, seen(MOMENTS[info.data["when"].moment], info)) if "when" in info.data else None
+    return read_test(value, seen(MOMENTS[info.data["when"].moment], info)) if "when" in info.data else None
 
 
 class Trigger(Section):
@@ -156,9 +181,13 @@ def _read_tactics(value: object, info: ValidationInfo) -> Tactics:
     found, faults, lines = [], Faults(), read_lines(value)
     for number, line in enumerate(lines, 1):
         try:
-            move, *test = re.split(r"\bif\b", tidy(line, ""), maxsplit=1)
-            condition = read_formula(test[0], seen(ROUND, info)) if test else None
-            found.append(Tactic(line, own_name(move.strip(), "moves", info, "a move"), condition))
+            text = tidy(line, "")
+            move, *only = map(str.strip, re.split(r"\bif\b", text, maxsplit=1))
+            odd = spelt(move) not in names_under("moves", info) and re.search("^$|[,;.<>=]", move)
+            if odd or only == [""] or ("else" in text.split() and text.split().count("if") == 1):
+                raise ScenarioError(f'cannot read {shown(line)}. Write "MOVE" or "MOVE if FORMULA", one to a line.')
+            move = own_name(move, "moves", info, "a move", text)
+            found.append(Tactic(line, move, read_test(only[0], seen(ROUND, info), line=text) if only else None))
         except ScenarioError as error:
             faults += on_line(number, lines, error)
     faults.check()
@@ -166,11 +195,11 @@ def _read_tactics(value: object, info: ValidationInfo) -> Tactics:
 
 
 def _read_own_tactics(value: object, info: ValidationInfo) -> Tactics | str:
-    named, moves = (get(info.context, "rules", table) for table in ("tactics", "moves"))
-    if isinstance(value, str) and isinstance(named, dict) and named and not re.search(r"\bif\b|\n", value.lower()):
-        is_move = fold(value) == "attack" or (isinstance(moves, dict) and find(value, moves))
-        if find(value, named) or not is_move:
-            return read_word(value, named, "a list in rules.tactics")
+    named, lines = get(info.context, "rules", "tactics"), read_lines(value)
+    if isinstance(named, dict) and named and len(lines) == 1 and not re.search(r"\bif\b", lines[0].lower()):
+        is_move, is_list = spelt(lines[0]) in names_under("moves", info), find(lines[0], named)
+        if (is_list or not is_move) if isinstance(value, str) else (is_list and not is_move):
+            return read_word(lines[0], named, "a list in rules.tactics")
     return _read_tactics(value, info)
 
 

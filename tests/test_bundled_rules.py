@@ -1,0 +1,246 @@
+"""Each bundled move and ruleset, against odds worked by hand, on all three engines.
+
+Unless a case says otherwise, Red is a first-level warrior of Strength 10 who attacks for one round, and Blue has 50
+hit points and stands there.
+"""
+
+import pytest
+from agreement import NEVER, assert_odds, mixed, uniform
+from staging import PASSIVE, SURE, fist
+
+import sim
+
+
+def ring(ruleset, red=None, blue=None, rules=None, **bout):
+    fighters = {"Red": {"hp": 50, **(red or {})}, "Blue": {"hp": 50, **PASSIVE, **(blue or {})}}
+    return {"ruleset": ruleset, "fighters": fighters, "bout": {"rounds": 1} | bout, "variants": {"own": rules or {}}}
+
+
+def patient(ruleset, healing=(), **sheet):
+    return {"ruleset": ruleset, "fighters": {"Red": sheet}, "healing": list(healing), "variants": {"own": {}}}
+
+
+def check(source, fighter="Red", **expected):
+    assert_odds(sim.load({**source, "variants": {}}).replace(source["variants"]["own"]), fighter, **expected)
+
+
+def chance(share, value=1, otherwise=0):
+    return {value: share, otherwise: 1 - share}
+
+
+def each(cases):
+    return pytest.mark.parametrize(("source", "fighter", "expected"), cases.values(), ids=cases)
+
+
+def moves(*sheets, **keys):
+    return ring("handbook-moves", *sheets, **keys)
+
+
+def shot(location, damage, blue=None, then="attack", **keys):
+    """Red lands a called shot for certain in round 1. Blue, of 12 hit points, is Numbed by 3 and Useless from 6."""
+    rules = fist(1) | {"rules.attack.damage": f"{damage} * (round == 1)", "rules.attack.hits": "base or round == 1"}
+    red = {"tactics": [f"{location} shot if round == 1", then], **keys.pop("red", {})}
+    return moves(red, {"hp": 12, **(blue or {})}, rules, **{"rounds": 2} | keys)
+
+
+WRESTLER = {"tactics": "wrestle"}
+HOLDS = 6 / 20  # on any roll: 20, 15, 9, 8, 4 and 2
+HANDBOOK = {
+    "a warrior's parry is half his level and 1": (
+        moves(blue={"level": 5, "attacks": 1, "tactics": "parry"}),  # Red needs 13
+        "Red",
+        {"hits_landed": chance(8 / 20), "temporary": 0},
+    ),
+    "a priest's parry is half his level": (
+        moves(blue={"level": 5, "class": "priest", "tactics": "parry"}),
+        "Red",
+        {"hits_landed": chance(9 / 20)},
+    ),
+    "wrestling does 1 and the Strength bonus, all normal": (
+        moves({**WRESTLER, "str": 16}),
+        "Blue",
+        {"normal": chance(11 / 20, 2), "temporary": 0, "knocked_out": False},
+    ),
+    **{
+        f"wrestling in armor of class {armor}": (
+            moves({**WRESTLER, "armor": armor, "dex": 18}),
+            "Red",
+            {"hits_landed": chance((11 - penalty) / 20)},
+        )
+        for armor, penalty in {8: 0, 7: 1, 5: 2, 3: 5, 2: 8, 1: 10}.items()
+    },
+    "a hold does 1, 2, 3": (
+        moves({**WRESTLER, **SURE}, rounds=3),  # the first hold comes in round 1, in round 2, or later
+        "Red",
+        {"damage_dealt": {6: HOLDS, 4: (1 - HOLDS) * HOLDS, 3: (1 - HOLDS) ** 2}},
+    ),
+    "a throw or a gouge breaks a hold": (
+        moves({**WRESTLER, "tracks": {"hold": 1}, "attacks": 0}, {**WRESTLER, **SURE, "attacks": 1}),
+        "Red",
+        {"hold": chance(15 / 20)},  # all but 12, 11, 7, 6 and 3
+    ),
+    "the cestus does 1d4, all normal": (
+        moves({**SURE, "traits": {"cestus": 1}}),
+        "Blue",
+        {"normal": uniform([1, 2, 3, 4]), "temporary": 0, "knocked_out": False},
+    ),
+    **{
+        f"a {location} shot is at -{penalty}": (
+            moves({"tactics": f"{location} shot"}),
+            "Red",
+            {"hits_landed": chance((11 - penalty) / 20)},
+        )
+        for location, penalty in {"head": 8, "stun": 8, "arm": 4, "leg": 4}.items()
+    },
+    "a called shot is 1 slower": (
+        # Either blow ends it. With 1 added to his d10, Red is first in 36 cases of 100, and level in 9.
+        moves({"tactics": "leg shot", **SURE}, {"attacks": 1, **SURE}, fist(1, 100)),
+        "Red",
+        {"result": {"win": 0.36, "draw": 0.09, "loss": 0.55}},
+    ),
+    "too light a blow numbs nothing": (shot("stun", 2), "Blue", {"stunned_rounds": 0}),
+    "Numbed lasts the round": (shot("stun", 5), "Blue", {"stunned_rounds": 1}),
+    "Useless lasts the fight, and attacks on the stunned are at +2": (
+        shot("stun", 6),
+        "Red",
+        {"hits_landed": chance(13 / 20, 2, 1)},
+    ),
+    "a Useless location then takes 2d6 rounds": (
+        shot("arm", 6) | {"rules": {"regeneration": {"amount": 9, "every": 1}}},
+        "Blue",
+        {"recovered": uniform(a + b for a in range(1, 7) for b in range(1, 7))},
+    ),
+    "a Useless arm loses its shield": (
+        shot("arm", 6, {"ac": 9, "traits": {"shield": 1}}),
+        "Red",
+        {"hits_landed": chance(11 / 20, 2, 1)},
+    ),
+    "the head rolls a d6": (
+        shot("head", 6),
+        "Blue",
+        {f"{name}_rounds": chance(2 / 6, 2) for name in ("blind", "deaf", "dizzy", "flat")},
+    ),
+    "attacks on the blind and on the flat are at +4": (
+        shot("head", 6),  # on 1, 4, 5 and 6
+        "Red",
+        {"hits_landed": chance(4 / 6 * 15 / 20 + 2 / 6 * 11 / 20, 2, 1)},
+    ),
+    "a leg checks Dexterity": (shot("leg", 3, {"dex": 14}), "Blue", {"flat_rounds": chance(6 / 20, 2)}),
+    "the dizzy check at -4, and a bad leg checks again, when hit for more than 2": (
+        moves(SURE, {"dex": 14}, fist(3))
+        | {"rules": {"triggers": {"so": {"when": "fight start", "do": ["give(me, dizzy)", "give(me, numb_leg)"]}}}},
+        "Blue",
+        {"flat_rounds": chance(1 - 10 / 20 * 14 / 20)},
+    ),
+    "the sap numbs nothing": (shot("stun", 6, red={"style": "sap", "weapon": 1}), "Blue", {"stunned_rounds": 0}),
+    "kneeling is +1": (moves(blue={"traits": {"posture": 1}}), "Red", {"hits_landed": chance(12 / 20)}),
+    "sitting is +2": (moves(blue={"traits": {"posture": 2}}), "Red", {"hits_landed": chance(13 / 20)}),
+    "at death's door he has until -10": (
+        # From -4 he dies in round 6. A dose comes before that round's bleeding, so rounds 1 to 6 are in time.
+        patient("handbook-moves", [{"with": "bandage", "at": "1d8"}], hp=10, wounds=14),
+        "Red",
+        {"dead": chance(2 / 8, True, False)},
+    ),
+    "at 0 he does not bleed": (patient("handbook-moves", hp=10, wounds=10), "Red", {"dead": False, "wake": 1440}),
+    "temporary damage does not bleed": (patient("handbook-moves", hp=10, temporary=14), "Red", {"wake": 25}),
+}
+
+
+@each(HANDBOOK)
+def test_the_handbooks_moves(source, fighter, expected):
+    check(source, fighter, **expected)
+
+
+HOUR = 600  # rounds of 6 seconds
+EDITIONS = {
+    "5e: d20 + 3 + 2 against 10 + 2, for 1 + 3": (
+        ring("dnd-5e", {"str": 16}, {"dex": 14}),
+        "Red",
+        {"damage_dealt": chance(14 / 20, 4)},
+    ),
+    "5e: a 20 always hits": (ring("dnd-5e", blue={"ac": 40}), "Red", {"hits_landed": chance(1 / 20)}),
+    "5e: a weak fist does nothing": (ring("dnd-5e", {"str": 9}), "Red", {"damage_dealt": 0}),
+    "5e: two attacks from level 5, and a 1 always misses": (
+        ring("dnd-5e", {"str": 30, "level": 5}),
+        "Red",
+        {"damage_dealt": {22: 0.95**2, 11: 2 * 0.95 * 0.05, 0: 0.05**2}},
+    ),
+    **{
+        f"5e: {attacks} attacks at level {level}": (
+            ring("dnd-5e", {"level": level}, rules={"rules.attack.hits": 1}),
+            "Red",
+            {"hits_landed": attacks},
+        )
+        for level, attacks in {10: 2, 11: 3, 20: 4}.items()
+    },
+    "5e: he stops at 0, wakes in 1d4 hours, and is whole after a long rest": (
+        patient("dnd-5e", hp=10, blows=[40]),
+        "Red",
+        {"normal": 10, "wake": uniform(range(HOUR, 5 * HOUR, HOUR)), "fully_healed": 8 * HOUR, "dead": False},
+    ),
+    "5e: any healing wakes him": (
+        patient("dnd-5e", [{"with": "first aid", "at": 5}], hp=10, blows=[40]),
+        "Red",
+        {"wake": 5},
+    ),
+    "5e: death saves": (
+        patient("dnd-5e", hp=10, blows=[10], traits={"dying": 1}),
+        "Red",
+        {"dead": chance(1 - 0.595125, True, False)},
+    ),
+    "3.5: a critical hit needs a second roll": (
+        ring("dnd-3.5", {"str": 14}, {"ac": 14}),  # he needs 11, so half of his 20s are confirmed
+        "Red",
+        {
+            "damage_dealt": mixed(
+                (10 / 20, {0: 1}),
+                (9.5 / 20, uniform([3, 4, 5])),
+                (0.5 / 20, uniform(a + b for a in (3, 4, 5) for b in (3, 4, 5))),
+            )
+        },
+    ),
+    "3.5: at +6 he has a second attack at +1": (
+        ring("dnd-3.5", {"level": 6}, {"ac": 17}),  # he needs 11, and then 16
+        "Red",
+        {"hits_landed": {2: 0.5 * 0.25, 1: 0.5, 0: 0.5 * 0.75}},
+    ),
+    **{
+        f"3.5: a {group} of level 7 has +{bonus}": (
+            ring("dnd-3.5", {"level": 7, "class": group}, {"ac": 20}),
+            "Red",
+            {"hits_landed": chance((1 + bonus) / 20)},
+        )
+        for group, bonus in {"priest": 5, "rogue": 5, "wizard": 3}.items()
+    },
+    "3.5: at 0 he is staggered, with one attack": (
+        ring("dnd-3.5", {"level": 11, "temporary": 50}, rules={"rules.attack.hits": 1}),
+        "Red",
+        {"hits_landed": 1, "staggered_rounds": 1, "unconscious": False},
+    ),
+    "3.5: he heals by his level, each hour and each day": (
+        patient("dnd-3.5", hp=20, level=3, blows=[20], wounds=7),  # 7 short of waking
+        "Red",
+        {"normal": 7, "wake": 3 * HOUR, "recovered": 7 * HOUR, "fully_healed": 72 * HOUR},
+    ),
+    "3.5: a cure takes its amount from both": (
+        patient("dnd-3.5", [{"with": "cure light wounds", "amount": 4}], hp=20, blows=[21], wounds=7),
+        "Red",
+        {"wake": 0},
+    ),
+    "3.5: lethal damage kills at -10": (patient("dnd-3.5", hp=5, wounds=15), "Red", {"wake": NEVER}),
+}
+
+
+@each(EDITIONS)
+def test_the_other_editions(source, fighter, expected):
+    check(source, fighter, **expected)
+
+
+@pytest.mark.parametrize("edition", ["3.5", "5th edition"])
+def test_what_an_edition_does_not_use_is_not_shown(command, tmp_path, edition):
+    command(f"report editions --variant '{edition}' --exact --seed 1 --out report.html")
+    shown = (tmp_path / "report.html").read_text(encoding="utf-8")
+    shown += command(f"trace editions --variant '{edition}' --seed 1").out
+    unused = ["System Shock", "THAC0", "thac0", "failed_timer", "2nd edition,  under", "Mean saves"]
+    unused += ["regeneration", "are recovered by", "and 0 temporary"] if "5th" in edition else ["knockout.", "below 1"]
+    assert [words for words in unused if words in shown] == []
