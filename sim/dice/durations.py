@@ -85,6 +85,8 @@ class Clock:
     round: Fraction = Fraction(MINUTE)
     turn: Fraction = Fraction(10 * MINUTE)
     word: str = "round"
+    real: bool = False
+    """Whether times are said in seconds and minutes, as they must be beside rounds of another length."""
 
     def seconds(self, duration: Duration) -> Fraction:
         """The length of a fixed duration."""
@@ -111,8 +113,10 @@ class Clock:
         if not math.isfinite(rounds):
             return "never" if math.isinf(rounds) else "–"
         seconds = rounds * float(self.round)
-        if seconds < HOUR and rounds < 60:
+        if seconds < HOUR and rounds < 60 and not self.real:
             return count_of(rounds, self.word)
+        if seconds < MINUTE and self.real:
+            return f"{say_number(seconds)} s"
         if seconds < HOUR - 3:
             return f"{say_number(seconds / MINUTE)} min"
         days, minutes = divmod(round(seconds / MINUTE), DAY // MINUTE)

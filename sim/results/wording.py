@@ -86,7 +86,7 @@ def say_difference(difference: float, unit: str, clock: Clock) -> str:
         return f"{sign}{size * 100:.2f} pts" if size >= 1e-4 or not size else f"{sign}{size * 100:.1g} pts"
     if math.isinf(size):
         return f"{sign}∞"
-    if 0 < size < 1:
+    if 0 < size < 1 and not (unit == "time" and clock.real):
         return f"{sign}{size:.2g}" + (f" {clock.word}s" if unit in ("time", "rounds") else "")
     return sign + say(size, unit, clock)
 

@@ -15,7 +15,8 @@ _LONGEST = 60
 
 def changes(baseline: Scenario, variant: Scenario) -> list[str]:
     """Each value in force that differs, by its path, however the variant came by it."""
-    found = list(_differences(_played(baseline), _played(variant), ()))
+    whole = baseline.rulebook.ruleset == variant.rulebook.ruleset
+    found = list(_differences(_played(baseline, whole), _played(variant, whole), ()))
     if [*map(fold, baseline.fighters)] == [*map(fold, variant.fighters)][::-1] and len(baseline.fighters) > 1:
         found.append("the fighters are in the other order")
     return (
@@ -23,9 +24,10 @@ def changes(baseline: Scenario, variant: Scenario) -> list[str]:
     )
 
 
-def _played(scenario: Scenario) -> dict[str, Any]:
+def _played(scenario: Scenario, whole: bool) -> dict[str, Any]:
+    """Another built-in ruleset is one change, and not the dozens that it brings."""
     own = {key: value for key, value in scenario.to_dict().items() if key not in ("title", "variants", "metrics")}
-    return own | {"rules": scenario.rulebook.rules}
+    return own | {"rules": scenario.rulebook.rules if whole else scenario.rulebook.house}
 
 
 def _differences(before: Any, after: Any, keys: Keys) -> Iterator[str]:

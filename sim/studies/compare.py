@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from sim import limits
@@ -14,12 +15,13 @@ from sim.engines.budget import BudgetError
 from sim.engines.distributions import Counts, Distribution
 from sim.engines.runner import Method, Task
 from sim.errors import Faults, ScenarioError, shown
-from sim.scenario.columns import Metric
+from sim.scenario import columns
+from sim.scenario.columns import Blend, Column, Metric
 from sim.scenario.fields import read_name
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
 from sim.studies.changes import changes
-from sim.studies.info import BASELINE, StudyInfo
+from sim.studies.info import BASELINE, REAL_LENGTH, StudyInfo
 from sim.studies.measuring import Point, figures, listed, measured, named, ready, saying, scale
 from sim.studies.paired import Joint, Side, count_pairs, gap, interval
 from sim.text import find, fold, read_word
@@ -94,8 +96,8 @@ def compare(
     if who is not None:
         about.single_out(who)
     index = _index(list(table))
-    columns = ["value", "difference", "difference_low", "difference_high"]
-    return about.attach(pd.DataFrame(list(table.values()), index, columns))
+    names = ["value", "difference", "difference_low", "difference_high"]
+    return about.attach(pd.DataFrame(list(table.values()), index, names))
 
 
 def _is_shown(fighter: str, only: str | None) -> bool:
@@ -137,7 +139,7 @@ def _points(
 ) -> dict[str, Point]:
     """A question that one of the scenarios asks is put to all that can answer it."""
     questions = {name: each.plan.metrics[name].question for each in scenarios.values() for name in each.plan.own}
-    points = {}
+    points, real = {}, not asked and len({each.plan.clock.round for each in scenarios.values()}) > 1
     for name, each in scenarios.items():
         extra: dict[str, str] = {}
         for title, question in questions.items():
@@ -147,8 +149,18 @@ def _points(
         own = {title: each.plan.metrics[title].question for title in each.plan.own}
         each = each.replace({"metrics": own | extra}) if extra else each
         points[name] = saying(f"in {shown(name)}", partial(ready, each, asked, method))
+        if real and "rounds_mean" in each.plan.metrics:
+            length = _real_length(each.plan.metrics["rounds_mean"].column)
+            points[name] = points[name]._replace(metrics=[*points[name].metrics, length])
         about.learn(points[name].scenario, points[name].metrics, asked)
     return points
+
+
+def _real_length(rounds: Column) -> Metric:
+    """The length of a bout as a time, which is put on the study's clock as any other is."""
+    blend = Blend((columns.Source(rounds),), np.positive)
+    time = Column("real_length", "time", "Length", listed=False, shared=rounds.shared, blend=blend)
+    return Metric(REAL_LENGTH, "Mean length in real time", time, "mean")
 
 
 def _rows(baseline: Point, variant: Point) -> Iterator[_Row]:
@@ -169,7 +181,7 @@ def _cautions(name: str, rows: list[_Row], baseline: Scenario) -> Iterator[str]:
     for row in rows:
         if not find(row.fighter, baseline.fighters):
             yield f"{row.fighter} is not in the baseline, so his figures have no difference."
-        elif row.against and row.against[1].label != row.metric.label:
+        elif row.against and row.metric.question and row.against[1].label != row.metric.label:
             yield f"In {name}, {row.metric.name} is another question: {row.metric.label}."
 
 

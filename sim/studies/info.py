@@ -19,7 +19,12 @@ from sim.scenario.scenario import Scenario
 from sim.text import find, fold
 
 BASELINE = "baseline"
+REAL_LENGTH = "real_length_mean"
 _MOST_NAMED = 3
+_REAL_TIME = (
+    "Rounds differ in length here. Times are real time, which a table for programs gives in {0}s of {1} seconds. "
+    "A count of {0}s is in each scenario's own."
+)
 
 
 class _Numbers(tuple[float, ...]):
@@ -57,6 +62,8 @@ class StudyInfo:
     """The labels with no condition, since programs look up the columns of a wide table by them."""
     changes: dict[str, list[str]] = field(default_factory=dict)
     """What each variant changed."""
+    real: bool = False
+    """Whether its scenarios have rounds of different lengths."""
     conditions: dict[str, dict[str, list[float]]] = field(default_factory=dict)
     """By what a shown figure depends on, and by fighter: the least and the greatest chance of that."""
 
@@ -81,6 +88,8 @@ class StudyInfo:
         """Take in one scenario of the study, with its metrics and the names that the user asked for, if any."""
         plan = scenario.plan
         wanted = [metric.name for metric in metrics] if asked else [*plan.headline, *plan.own]
+        if "rounds_mean" in wanted:
+            wanted.insert(wanted.index("rounds_mean") + 1, REAL_LENGTH)
         for metric in (metric for metric in metrics if metric.name not in self.units):
             self.units[metric.name] = metric.unit
             self.labels[metric.name] = named_title(metric) if metric.name in plan.own else metric.title
@@ -96,7 +105,8 @@ class StudyInfo:
             self.shown += [condition] if condition and condition not in self.shown else []
         self.note(plan.notes)
         if plan.clock.round != self.clock.round:
-            self.note([f"Rounds differ in length here, so times are in {self.word}s of {self.round} seconds."])
+            self.real = True
+            self.note([_REAL_TIME.format(self.word, self.round)])
 
     def weigh(self, scenario: Scenario, metrics: Sequence[Metric], counts: Counts) -> None:
         """Take in how often the figures that are shown apply, in one scenario of the study."""
@@ -158,7 +168,7 @@ class StudyInfo:
     @property
     def clock(self) -> Clock:
         """The clock that the study's times are on."""
-        return Clock(Fraction(self.round), word=self.word)
+        return Clock(Fraction(self.round), word=self.word, real=self.real)
 
     @property
     def exact(self) -> bool:

@@ -69,8 +69,8 @@ class Rate(Section):
 class KnockoutRules(Section):
     """Being knocked out."""
 
-    timer: Timer = key("How long he is out if he makes System Shock.")
-    failed_timer: Timer = key("How long he is out if he fails it.")
+    timer: Timer = key("How long a knockout lasts.")
+    failed_timer: Timer = key("How long it lasts instead if he fails System Shock.")
     after_failed_shock: Annotated[str, one_of("restart", "backdate", "wake")] = key(
         "What the first magic does after a failure."
     )

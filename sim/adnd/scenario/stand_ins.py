@@ -23,7 +23,7 @@ def stand_ins(rules: Table, bout: Table) -> StandIns:
     def bouts(tactics: str) -> Iterator[Table]:
         for trait, pair in enumerate(_PAIRS):
             own = [*traits, *_names(rules, "traits") * bool(trait)]
-            both = {"traits": dict.fromkeys(own, trait), "tactics": tactics or []}
+            both: Table = {"traits": dict.fromkeys(own, trait), "tactics": tactics or []}
             sheets = (
                 {"class": group, "level": level, "str": score, "dex": score, "con": score, "hp": hp, **both}
                 for group, level, score, hp in pair
