@@ -80,6 +80,22 @@ def test_the_dead_and_a_double_knockout_are_told():
     assert "the last to wake" in page(bout(SURE, SURE, fist(1, 100) | {"rules.attack.initiative_die": 2}))
 
 
+def test_a_brawl_has_a_row_for_each_side_as_likely_as_the_trials_say():
+    sides = {side: {"side": side, "count": 2, "hp": 4} for side in ("watch", "crew", "cooks")}
+    result = sim.run({"bout": {"rounds": 8}, "fighters": sides}, 1_500, 1)
+    trials, table = result.trials.astype({"side": str}), result.d100("fight").fillna({"winner": ""})
+    rounds = trials.groupby("trial").bout_rounds.first()
+    winner = trials[trials.result == "win"].groupby("trial").side.first().reindex(rounds.index).fillna("")
+    left = trials[~trials.stopped].groupby("trial").side.nunique().reindex(rounds.index).fillna(0)
+    out = trials[trials.result != "win"].groupby("trial").wake.max()
+    for row in table.itertuples():
+        fits = (winner == row.winner) & rounds.between(row.round_from, row.round_to)
+        fits &= (left > 1) == (row.ending == "most left standing")
+        fits &= out.isna() if np.isnan(row.wake) else out.between(row.wake_from, row.wake_to)
+        assert row.chance == pytest.approx(fits.mean())
+    assert (table.rolls.sum(), set(table.winner), table.ending.nunique()) == (100, {*sides, ""}, 2)
+
+
 def test_the_command_prints_and_saves_it(command):
     assert "The loser is out for" in command("run title-fight --trials 500 --seed 1 --d100 Fight").out
     table = pd.read_csv(io.StringIO(command("run title-fight --trials 500 --seed 1 --d100 fight --format csv").out))

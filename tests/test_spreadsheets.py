@@ -153,3 +153,8 @@ def test_a_near_miss_is_not_taken_for_one(heading, key):
 def test_a_martial_artist_is_not_taken_for_a_missing_header(command):
     Path("club.csv").write_text("hp,str,con,style\n38,17,15,\n26,12,12,martial arts\n")
     assert "no header row was found" in command("roster title-fight club.csv", status=2).err
+
+
+def test_a_row_of_totals_is_no_fighter():
+    with pytest.raises(sim.ScenarioError, match="line 4: this looks like a row of totals"):
+        played(saved("name,hp\nA,9\nB,9\nTotal,18\n"))

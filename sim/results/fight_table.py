@@ -1,8 +1,9 @@
-"""One d100 table for a whole bout: who wins, how, when, and how long the loser is out."""
+"""One d100 table for a whole bout or brawl: who wins, how, when, and how long the loser is out."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sim import limits
 from sim.engines.distributions import Distribution, weighed
 from sim.errors import ScenarioError
 from sim.results.estimates import Estimates
@@ -24,22 +26,56 @@ _MOST_ROWS = 30
 _LEAST_ROW = 0.01
 _GAP = math.log(5)  # between two times that should not share a row, however rare one is
 _AWAKE, _OUT, _NEVER = range(3)
-_SIZES = (4, 8, 2**10, 3, 2**36)  # result, ending, round, state and wake time: together they fit a float exactly
+_WIN, _LOSS, _DRAW, _UNFINISHED = range(4)
+_BRAWL_ENDINGS = ("unfinished", "most left standing", "last side standing")
+_OF_A_BRAWLER = ("side", "result", "stopped")
 
 
-def _packed(result: Floats, ending: Floats, rounds: Floats, first: Floats, second: Floats) -> Floats:
-    wake = np.select([result == 0, result == 1], [second, first], np.fmax(first, second))
+def _words(plan: Plan) -> tuple[Sequence[str | None], Sequence[str]]:
+    """Who can win, with nobody for a draw and for an unfinished fight, and how it can end."""
+    if plan.duel:
+        return (*plan.fighters, None, None), plan.columns["ending"].words
+    return (*plan.columns["side"].words, None, None), _BRAWL_ENDINGS
+
+
+def _sizes(plan: Plan) -> tuple[int, ...]:
+    """Of the winner, the ending, the round, the loser's state and his wake time. Together they fit a float exactly."""
+    sizes = *map(len, _words(plan)), limits.ROUNDS + 1, 3
+    return *sizes, 2**53 // math.prod(sizes)
+
+
+def _packed(sizes: Sequence[int], winner: Floats, ending: Floats, rounds: Floats, wake: Floats) -> Floats:
     state = np.select([np.isnan(wake), np.isinf(wake)], [_AWAKE, _NEVER], _OUT)
-    parts = (result, ending, rounds, state, np.where(state == _OUT, wake, 0))
-    return np.ravel_multi_index([part.astype(np.int64) for part in parts], _SIZES).astype(float)
+    if (wake := np.where(state == _OUT, wake, 0)).max(initial=0) >= sizes[-1]:
+        raise ScenarioError("somebody is out for too long for a table of the whole fight. Try a table of wake.")
+    parts = (winner, ending, rounds, state, wake)
+    return np.ravel_multi_index([part.astype(np.int64) for part in parts], sizes).astype(float)
+
+
+def _bout(sizes: Sequence[int], rounds: Floats, result: Floats, ending: Floats, *wakes: Floats) -> Floats:
+    wake = np.select([result == _WIN, result == _LOSS], wakes[::-1], np.fmax(*wakes))
+    return _packed(sizes, result, ending, rounds, wake)
+
+
+def _brawl(sizes: Sequence[int], rounds: Floats, *columns: Floats) -> Floats:
+    sides, results, stopped, wakes = np.array(np.broadcast_arrays(*columns)).reshape(4, -1, len(rounds))
+    unfinished, won = (results == _UNFINISHED).any(axis=0), results == _WIN
+    winner = np.where(won, sides, sizes[0] - 2 + unfinished).min(axis=0)
+    alone = np.where(stopped, -1, sides).max(axis=0) <= np.where(stopped, np.inf, sides).min(axis=0)
+    wake = np.fmax.reduce(np.where(won, np.nan, wakes), axis=0)
+    return _packed(sizes, winner, np.where(unfinished, 0, 1 + alone), rounds, wake)
 
 
 def fight_column(plan: Plan) -> Column:
     """All that the table tells of a trial, as one number."""
-    if not plan.duel:
-        raise ScenarioError(f"only a bout has a table of the whole fight. For this scenario, try {plan.waiting}.")
-    sources = [Source(plan.columns[name], 0) for name in ("result", "ending", "bout_rounds", plan.waiting)]
-    blend = Blend((*sources, Source(plan.columns[plan.waiting], 1)), _packed)
+    if not (plan.duel or {*_OF_A_BRAWLER, "bout_rounds"} <= plan.columns.keys()):
+        raise ScenarioError(f"only a bout or a brawl has a table of the whole fight. Here, try {plan.waiting}.")
+    of_one, of_each = (("result", "ending"), ()) if plan.duel else ((), _OF_A_BRAWLER)
+    sources = [Source(plan.columns[name], 0) for name in ("bout_rounds", *of_one)]
+    sources += [
+        Source(plan.columns[name], who) for name in (*of_each, plan.waiting) for who in range(len(plan.fighters))
+    ]
+    blend = Blend(tuple(sources), partial(_bout if plan.duel else _brawl, _sizes(plan)))
     return Column("the whole fight", "amount", "The whole fight", listed=False, shared=True, blend=blend)
 
 
@@ -76,8 +112,8 @@ class _Row:
         return best
 
 
-def _rows(spread: Distribution) -> list[_Row]:
-    results, endings, rounds, states, wakes = np.unravel_index(spread.values.astype(np.int64), _SIZES)
+def _rows(spread: Distribution, sizes: Sequence[int]) -> list[_Row]:
+    results, endings, rounds, states, wakes = np.unravel_index(spread.values.astype(np.int64), sizes)
     kinds, rows = np.column_stack([results, -endings, states]), list[_Row]()
     for kind in np.unique(kinds, axis=0):
         whole = _Row((int(kind[0]), -int(kind[1]), int(kind[2])), rounds, wakes, spread.weights / spread.total)
@@ -110,11 +146,10 @@ def fight_table(result: Estimates) -> pd.DataFrame:
 
 def _every_row(result: Estimates) -> pd.DataFrame:
     plan, table, low = result.scenario.plan, [], 1
-    rows = _rows(result.spread(fight_column(plan)))
+    rows, (winners, endings) = _rows(result.spread(fight_column(plan)), _sizes(plan)), _words(plan)
     for row, rolls in zip(rows, _shared_out(rows, 100), strict=True):
         (outcome, ending, state), cells = row.kind, dict[str, object]()
-        cells |= {"d100": say_rolls(low, low + rolls - 1), "winner": (*plan.fighters, None, None)[outcome]}
-        cells["ending"] = plan.columns["ending"].words[ending]
+        cells |= {"d100": say_rolls(low, low + rolls - 1), "winner": winners[outcome], "ending": endings[ending]}
         for name, values in (("round", row.rounds), ("wake", row.wakes + (math.nan, 0, math.inf)[state])):
             middle = quantile(own, 0.5) if (own := weighed(values, row.chances)).total else math.nan
             cells |= {name: middle, f"{name}_from": values.min(), f"{name}_to": values.max()}
@@ -146,7 +181,8 @@ def fight_blocks(result: Estimates) -> list[Block]:
     )
     if (table["winner"].isna() & table["wake"].notna()).any():
         reading += " Where nobody wins, the time is that of the last to wake."
-    grid = Grid(["d100", "Winner", "By", clock.word.capitalize(), "The loser is out for"], lines)
+    loser = "The loser" if result.scenario.plan.duel else "The last loser to wake"
+    grid = Grid(["d100", "Winner", "By", clock.word.capitalize(), f"{loser} is out for"], lines)
     return [Heading("The whole fight in one roll"), grid, reading, rounding]
 
 

@@ -35,6 +35,9 @@ class Roster:
         return None
 
 
+_TOTALS = ("total", "totals", "sum", "grand_total")
+
+
 def open_roster(file: str, folder: Folder, family: Family) -> Roster:
     """Read the roster that a scenario names."""
     with located("fighters"):
@@ -90,6 +93,8 @@ def names_in(rows: Mapping[str, Table], file: str) -> dict[str, str]:
             if get(row, "name") is None:
                 raise ScenarioError("this row has no name. Give it one, or remove the row.")
             name = read_name(plain(get(row, "name")))
+            if fold(name) in _TOTALS and line == list(rows)[-1]:
+                raise ScenarioError("this looks like a row of totals, and no fighter. Remove it, or change the name.")
             if (twin := taken.setdefault(fold(name), line)) != line:
                 raise ScenarioError(f"{shown(name)} is also on {twin}. Give each fighter a name of his own.")
             lines[name] = line
