@@ -17,6 +17,7 @@ from rich.text import Text
 _BAR_CELLS = 30
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+-](?= )")
 _PLAIN = dict.fromkeys("█▉▊▋▌", "#") | dict.fromkeys("▍▎▏", "|") | dict.fromkeys("─−–", "-") | {"∞": "inf", "…": "..."}
+_PLAIN |= dict.fromkeys("“”", '"') | dict.fromkeys("‘’", "'") | {"±": "+/-", "×": "x"}
 
 STYLE = """
 .sim table { border-collapse: collapse; margin: .4em 0 .8em; table-layout: auto; font-variant-numeric: tabular-nums }
