@@ -116,7 +116,7 @@ class Scenario:
         rules = undone | {dotted(("rules", *keys)): get(theirs.rules, *keys) for keys, _ in leaves(theirs.house)}
         kept = {path: value for path, value in paths.items() if not is_about_rules(path, theirs.rules)}
         if theirs.bouts:
-            kept = {path: own for path, own in kept.items() if spelt(path)[0] != "bout" or own == {}}
+            kept = {path: own for path, own in kept.items() if spelt(path)[:1] != ("bout",) or own == {}}
             kept |= dict.fromkeys(lost)
             kept |= {f"bout.{key}": own for key, own in theirs.bout.items() if own != get(self.rulebook.bout, key)}
         removed = [path for path, value in kept.items() if value is None]
@@ -200,7 +200,7 @@ class Draft:
                 if rules is None:
                     with suppress(ScenarioError):  # this change may be what mends them
                         rules = open_rulebook(draft.data, self.folder).rules
-                if spelt(path)[0] == "fighters" and spelt(path)[1:]:
+                if spelt(path)[:1] == ("fighters",) and spelt(path)[1:]:
                     draft = replace(draft, data=_with_roster(draft.data, self.folder))
                 if value is None and spelt(path) != ("variants",):
                     draft._check_spelling(rules or {}, path)
