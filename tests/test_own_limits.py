@@ -109,11 +109,12 @@ import resource, sim
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 tracks = {f"t{n}": {"min": -10_000, "max": 10_000} for n in range(20)}
-long = " + ".join(f"me.t{n} * 1d100" for n in range(20))
+long = " + ".join(f"me.t{n} * foe.t{n}" for n in range(20))
 hit = lambda do: {"when": "hit", "do": do}
 for rules in (
-    {"triggers": {f"x{n}": hit([f"foe.t{n % 20} += {long}"] * 50) for n in range(15)}},
+    {"triggers": {f"x{n}": hit([f"foe.t{n % 20} += {long}"] * 50) for n in range(2)}},
     {"triggers": {"x": hit(["x = me.t0", *["x = x * x"] * 48, "me.t0 = x"])}},
+    {"conditions": {f"c{n}": {"while": "me.t0", "damage": "*".join(["base"] * 90)} for n in range(20)}},
     {"triggers": {"x": hit("me.t0 = 1 / (me.t0 * me.t1 - me.t2 * me.t3 + me.t4 * me.t5 + 0.5)")}},
     {"triggers": {"x": hit("me.t0 = " + "(" * 200 + "1" + ")" * 200)}},
     {"triggers": {"x": hit([f"me.t{n} += 1d1000" for n in range(20)])}},
@@ -132,5 +133,12 @@ for rules in (
 def test_huge_rules_are_answered_or_refused_under_a_cap_on_memory_and_time():
     ran = subprocess.run([sys.executable, "-c", CAPPED], capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stderr
-    print(ran.stdout)
-    assert len(ran.stdout.splitlines()) == 0
+    wanted = [
+        "limit of work",
+        "could grow past",
+        "could grow past",
+        "could divide by zero",
+        "answered",
+        "limit of memory",
+    ]
+    assert [words for words, line in zip(wanted, ran.stdout.splitlines(), strict=True) if words not in line] == []

@@ -107,6 +107,10 @@ CASES = {
         ring(TRACK | {"attack.attacks": "base * (3 - attacker.t)"} | on("hit", "me.t += swing")),
         {"Red": {"hits_landed": 2, "t": 3}},
     ),
+    "triggers work when the first fighter never attacks": (
+        ring(TRACK | on("hit", "me.t = damage"), PASSIVE, FIGHTS),
+        {"Blue": {"t": 1}},
+    ),
     "the exchanges end after ten": (ring({"attack.attacks": "base * 99"}), {"Red": {"hits_landed": 10}}),
     "on a tie both blows see the state before them": (
         ring({"attack": {"initiative_die": 1, "damage": "attacker.hp - 40"}}, blue=FIGHTS),

@@ -16,6 +16,9 @@ from sim.program.values import Value, Whole, bounds, equal, least, most, no, odd
 from sim.text import say_number
 
 
+_MOST_BITS = 4096  # formulas feed each other, so without a limit a few lines of squaring would never finish
+
+
 class Ratio(NamedTuple):
     """An exact number. Its bottom is over 0."""
 
@@ -170,6 +173,10 @@ class _Evaluator(ast.NodeVisitor):
             self.check_divisor(b.top)
             b = Ratio(pick(b.top < 0, -b.bottom, b.bottom), most(most(b.top, -b.top), 1))
         product: Ratio = a.times(b)
+        if max(abs(end) for part in product for end in bounds(part)).bit_length() > _MOST_BITS:
+            raise ScenarioError(
+                f"{shown(self.formula.text)} could grow past what is held exactly. Keep it small with min and max."
+            )
         return Ratio(product.floor) if isinstance(node.op, ast.FloorDiv) else product
 
     def check_divisor(self, divisor: Whole) -> None:

@@ -171,7 +171,9 @@ class Bout(Fight):
                 program.forget(me.cell(f"blow {name}"))
             with program.step(), program.when(own):
                 blow = strike(me, foe, scene, number) if possible(own) else Blow(*[0] * len(Blow._fields))
-                kept.append(keep(me, self._as_triggers_see(blow) if program.purpose == "odds" else blow))
+                kept.append(
+                    keep(me, self._as_triggers_see(blow) if program.purpose == "odds" and possible(own) else blow)
+                )
 
         @contextmanager
         def struck(place: int) -> Iterator[Blow]:
