@@ -60,8 +60,8 @@ def test_set_reaches_a_line_of_actions(ring, command):
 
 
 def test_tune_finds_a_number(ring):
-    best = sim.tune(ring, {"numbers.jaw": range(1, 11)}, {"win": 0.91}, fighter="Red", exact=True)
-    assert best.changes == {"numbers.jaw": 7}
+    best = sim.tune(ring, {"numbers.jaw": range(1, 11)}, metric="win", target=0.91, fighter="Red", exact=True)
+    assert best.best == {"numbers.jaw": 7}
 
 
 def test_a_roster_gives_each_his_tactics_and_tracks(ring, command, tmp_path):

@@ -19,7 +19,7 @@ _SEGMENT = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)')\s*(?![^.])|([^.]+)""")
 def changed(data: Table, rules: Table, path: object, value: object) -> Table:
     """A copy of the scenario with one value set, or removed if it is None. `rules` are the rules in force."""
     keys = _split(path)
-    if find(keys[0], (*rules, *OWN_TABLES)):
+    if rules and find(keys[0], (*rules, *OWN_TABLES)):
         keys = ["rules", *keys]
     result: Table = _set(data, {"rules": rules}, keys, plain(value), named=False, top=True)
     return result
