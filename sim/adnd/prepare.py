@@ -65,6 +65,8 @@ def prepare(file: AdndFile) -> Plan:
         idle=tuple(idle_figures(game)),
         moves=tuple(own.name for own in game.moves.values()),
         duel=file.bout is not None and not game.crowd,
+        prize="champion" if game.card else "win" if game.bout else "",
+        runners=_runners(game),
         notes=tuple(dict.fromkeys([*cautions(game, watched), *night_cautions(game)])),
     )
     if not game.card:
@@ -78,6 +80,14 @@ def _bout_metrics(game: Game) -> dict[str, Metric]:
     needs = {who.awake_at for who in game.characters}
     short = f"below {count_of(needs.pop(), 'hit point')}" if len(needs) == 1 else "short of hit points"
     return BOUT_METRICS | by_name(replace(BOUT_METRICS["by_damage"], label=f"Ends {short}")) if game.bout else {}
+
+
+def _runners(game: Game) -> dict[str, tuple[str, ...]]:
+    if game.sides:
+        cast = game.characters
+        return {side: tuple(who.name for who in cast if game.side_of(who) == n) for n, side in enumerate(game.sides)}
+    is_gauntlet = game.card and game.card.format == "gauntlet"
+    return {who.name: (who.name,) for who in game.characters[: 1 if is_gauntlet else None]}
 
 
 def _headline(game: Game) -> tuple[str, ...]:

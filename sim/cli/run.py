@@ -12,6 +12,7 @@ import sim
 from sim.cli import options as o
 from sim.cli.output import TABLES, Answer, Saving
 from sim.errors import ScenarioError, located
+from sim.results.betting import check_prize, price
 from sim.results.d100 import d100_blocks, is_fight
 from sim.results.fight_table import fight_column
 from sim.results.page import Page
@@ -22,6 +23,7 @@ D100 = Annotated[
     str | None,
     Option("--d100", metavar="COLUMN", help="Print a d100 table of a column, such as wake, or of the whole fight."),
 ]
+Betting = Annotated[bool, Option("--odds", help="Add fair betting odds, such as 7 to 2.")]
 
 
 def run(
@@ -36,6 +38,7 @@ def run(
         str | None, Option(metavar="SHARE", help="Play until no chance's interval is wider than this, such as 0.1%.")
     ] = None,
     d100: D100 = None,
+    betting: Betting = False,
     format: o.OutputFormat = o.Format.table,
     out: Annotated[Path | None, Option(metavar="FILE", help="Save every trial: .xlsx, .csv or .parquet.")] = None,
     plot: o.Plot = None,
@@ -47,12 +50,12 @@ def run(
     \b
     Example: sim run rematch --set fighters.Cassius.con=9 --plot wake.png
     """
-    loaded, saving = asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot, TABLES)
+    loaded, saving = asked(o.opened(scenario, sets, unsets, variant), metrics, d100, betting), Saving(out, plot, TABLES)
     if precision is None:
         saving.check_rows((trials or loaded.family.trials) * len(loaded.fighters))
     keep = bool(out) and precision is None
     result = sim.run(loaded, trials, seed, engine=engine, workers=workers, precision=precision, keep=keep)
-    saving.deliver(odds_answer(result, d100), format, result.plot, lambda: result.trials)
+    saving.deliver(odds_answer(result, d100, betting), format, result.plot, lambda: result.trials)
 
 
 def odds(
@@ -62,6 +65,7 @@ def odds(
     variant: o.Variant = None,
     metrics: o.Metrics = None,
     d100: D100 = None,
+    betting: Betting = False,
     format: o.OutputFormat = o.Format.table,
     out: o.TableFile = None,
     plot: o.Plot = None,
@@ -74,15 +78,22 @@ def odds(
     \b
     Example: sim odds rematch --variant priest --d100 wake
     """
-    loaded, saving = asked(o.opened(scenario, sets, unsets, variant), metrics, d100), Saving(out, plot)
+    loaded, saving = asked(o.opened(scenario, sets, unsets, variant), metrics, d100, betting), Saving(out, plot)
     if trials or seed:  # left over from the same question put to sim run
         print("Exact odds have no use for --trials or --seed.", file=sys.stderr)
     result = sim.odds(loaded, budget=budget)
-    saving.deliver(odds_answer(result, d100), format, result.plot)
+    saving.deliver(odds_answer(result, d100, betting), format, result.plot)
 
 
-def asked(scenario: "sim.Scenario", metrics: list[str] | None, d100: str | None) -> "sim.Scenario":
+def asked(
+    scenario: "sim.Scenario", metrics: list[str] | None, d100: str | None, betting: bool = False
+) -> "sim.Scenario":
     """The scenario with the command line's questions among its own."""
+    with located("--odds"):
+        if betting and d100 is not None:
+            raise ScenarioError("a d100 table has no betting odds. Ask for one or the other.")
+        if betting:
+            check_prize(scenario.plan)
     with located("--d100"):
         if is_fight(scenario, d100):
             fight_column(scenario.plan)
@@ -96,9 +107,13 @@ def asked(scenario: "sim.Scenario", metrics: list[str] | None, d100: str | None)
     return replace(scenario, plan=replace(plan, metrics={**plan.metrics, **added}, own=own))
 
 
-def odds_answer(result: "sim.Result", d100: str | None) -> Answer:
+def odds_answer(result: "sim.Result", d100: str | None, betting: bool = False) -> Answer:
     """A result's page, or one of its d100 tables."""
     about = {"seed": result.seed, "trials": result.trial_count, "notes": list(result.notes)}
+    if betting:
+        summary, prize = result.summary(), result.scenario.plan.prize
+        prices = summary["value"][summary.index.get_level_values("metric") == prize].map(price)
+        return Answer(result.page(odds=True), summary.assign(odds=prices), about, "summary")
     if d100 is None:
         return Answer(result.page(), result.summary(), about, "summary")
     if not (blocks := d100_blocks(result, d100)):
@@ -118,6 +133,7 @@ def trace(
         str | None, Option(metavar="QUESTION", help='Tell the first trial where this holds, such as "wake > 6 hours".')
     ] = None,
     fighter: Annotated[str | None, Option(metavar="NAME", help="Whom --find is about. Anyone, if left out.")] = None,
+    bout: Annotated[int | None, Option(metavar="N", help="Tell this bout of a card blow by blow.")] = None,
     sets: o.Changes = None,
     unsets: o.Removals = None,
     variant: o.Variant = None,
@@ -131,7 +147,7 @@ def trace(
     Example: sim trace title-fight --seed 1 --find "wake > 6 hours"
     """
     loaded, saving = o.opened(scenario, sets, unsets, variant), Saving(out, plot)
-    story = sim.trace(loaded, seed, trial, find=find, fighter=fighter)
+    story = sim.trace(loaded, seed, trial, find=find, fighter=fighter, bout=bout)
     saving.deliver(told(story), format, story.plot)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sim.engines.runner import Method
 from sim.errors import ScenarioError
+from sim.results.betting import betting_blocks, betting_odds
 from sim.results.bouts import bouts_frame
 from sim.results.d100 import d100, is_fight
 from sim.results.estimates import Estimates
@@ -35,6 +36,10 @@ class Result(Estimates, Shown):
         trials = self.trial_count or 0
         return bouts_frame(self.scenario, Method(trials, self.seed, self.engine), range(trials))
 
+    def betting_odds(self) -> pd.DataFrame:
+        """Each fighter's (or side's) `chance` to win or be champion, and its fair `odds`, such as "7 to 2"."""
+        return betting_odds(self)
+
     def d100(self, column: str | None = None, fighter: str | None = None) -> pd.DataFrame:
         """A column (wake time, unless another is named) as a table of rolls that covers 01 to 00.
 
@@ -53,18 +58,18 @@ class Result(Estimates, Shown):
     def plot(self, kind: str | None = None, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
         """Draw the result with matplotlib, and return the first Axes.
 
-        `kind` picks one panel: "distribution", "curve", a bout's "endings" and "outcomes", or In eXile's "body",
-        "fatigue" and "dangers". Given `ax`, it draws that panel (or the first) there; otherwise on `figure` or a new
-        one.
+        `kind` picks one panel: "distribution", "curve", a bout's "endings" and "outcomes", a card's "bracket",
+        "champion" and "hurt", a brawl's "outcomes" and "standing", or In eXile's "body", "fatigue" and "dangers". Given
+        `ax`, it draws that panel (or the first) there; otherwise on `figure` or a new one.
         """
         panels = self.scenario.family.panels(self)
         chosen = [panels[read_word(kind, panels, "a plot of this result")]] if kind else list(panels.values())
         return draw(chosen, self.scenario.title, self.notes, ax, figure)
 
-    def page(self) -> Page:
-        """What `sim run` prints. Its `markdown()` is ready to paste."""
+    def page(self, *, odds: bool = False) -> Page:
+        """What `sim run` prints, with betting `odds` if they are wanted. Its `markdown()` is ready to paste."""
         made = how_made(self.trial_count, self.seed) + ("" if self.exact else f" {INTERVALS}")
-        blocks: list[Block] = [made, *self.scenario.family.describe(self)]
+        blocks: list[Block] = [made, *self.scenario.family.describe(self), *(betting_blocks(self) if odds else ())]
         if self.scenario.plan.own:
             blocks += [Heading("Your questions"), *figures(self, self.scenario.plan.own)]
         return Page(self.scenario.title, [*blocks, *self.notes])

@@ -37,6 +37,12 @@ def pen(place: int) -> dict[str, Any]:
     return {"color": PALETTE[place % len(PALETTE)], "linestyle": _DASHES[place % len(_DASHES)], "linewidth": 2}
 
 
+def sized(panel: Panel, wide: float, tall: float) -> Panel:
+    """A panel that needs at least so many inches, on a figure that is made for it."""
+    vars(panel)["inches"] = wide, tall
+    return panel
+
+
 def draw(
     panels: Sequence[Panel], title: str, notes: Sequence[str], ax: "Axes | None", figure: "Figure | None"
 ) -> "Axes":
@@ -47,7 +53,7 @@ def draw(
     if look.panel and look.panel > len(panels):
         raise ScenarioError(f"there is no panel {look.panel}, as this picture has {len(panels)}.")
     panels = panels[look.panel - 1 : look.panel] if look.panel else panels
-    axes = [ax] if ax else _new_axes(len(panels), *((title, notes) if look.titled else ("", ())), figure)
+    axes = [ax] if ax else _new_axes(panels, *((title, notes) if look.titled else ("", ())), figure)
     for panel, own in zip(panels, axes, strict=False):
         own.spines[["top", "right"]].set_visible(False)
         own.grid(color="#e6e6e6", linewidth=0.8)
@@ -109,15 +115,17 @@ def room(ax: "Axes") -> float:
     return min(1.0, inches / place.get_gridspec().ncols / TEXT_SCALE / _PANEL_INCHES) if inches and place else 1.0
 
 
-def _new_axes(count: int, title: str, notes: Sequence[str], figure: "Figure | None") -> list["Axes"]:
+def _new_axes(panels: Sequence[Panel], title: str, notes: Sequence[str], figure: "Figure | None") -> list["Axes"]:
     if figure is None:
         import matplotlib.pyplot as plt
 
         figure = plt.figure()
-    inches = _look(figure).inches
+    inches, count = _look(figure).inches, len(panels)
+    needs = np.max([getattr(panel, "inches", (0, 0)) for panel in panels], axis=0).tolist()
     columns = 1 if inches and inches < _TWO_ACROSS else min(count, 2)
-    rows, width = math.ceil(count / columns), inches or (8 if columns == 1 else 12)
+    rows, width = math.ceil(count / columns), inches or max(8 if columns == 1 else 12, needs[0] * columns)
     letters, tall = (width / TEXT_SCALE, max(3.0, 0.62 * width / columns)) if inches else (width, 4.2)
+    tall = max(tall, needs[1] * (TEXT_SCALE if inches else 1))
     # A picture gets passed on without its page, so it says itself what it rests on.
     lines = [line for note in notes[:_MOST_NOTES] for line in textwrap.wrap(note, int(13.5 * letters))]
     if lines:

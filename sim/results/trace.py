@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -20,38 +20,28 @@ from sim.results.frames import labels, trials_frame
 from sim.results.page import Block, Grid, Heading, Page, Shown
 from sim.results.running import ExactOdds
 from sim.results.style import GREY, MOST_LINES, Panel, draw, label, legend, pen, time_axis
+from sim.results.timeline import BOUT, RECOVERY, Event, draw_night, timeline
 from sim.results.wording import say_round
 from sim.scenario.columns import Metric
 from sim.scenario.loading import Source, load
 from sim.scenario.scenario import Scenario
+from sim.text import count_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-BOUT, RECOVERY = "bout", "recovery"
 _SEARCH_REACH = 10  # times the usual number of trials
 _SOON = 300
 _CHEAP = 0.05  # of the usual budget of exact odds
-
-
-class Event(NamedTuple):
-    """Something that happened, and the fighter's points after it. A run of `routine` events is told in one line."""
-
-    phase: str
-    round: int
-    fighter: str
-    event: str
-    hp: int | None
-    text: str
-    routine: bool = False
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Trace(Shown):
     """One trial of a scenario. Print it to read it.
 
-    `events` is a DataFrame of all that happened, and `trials` has the same rows as this trial has in a run.
+    `events` is a DataFrame of all that happened, and `trials` has the same rows as this trial has in a run. `bout`
+    is the one bout of a card that is told in full.
     """
 
     scenario: Scenario
@@ -59,17 +49,22 @@ class Trace(Shown):
     trial: int
     trials: pd.DataFrame
     _events: list[Event]
+    bout: int | None = None
 
     @property
     def events(self) -> pd.DataFrame:
-        """Each event's phase, round (recovery counts from 0 again), fighter, kind, his points after it, and text."""
-        table = pd.DataFrame(self._events, columns=list(Event._fields))
-        return table.drop(columns="routine").astype({"hp": "Int64"})
+        """Each event's phase, round (recovery counts from 0 again), fighter, kind, his points after it, and text.
+
+        With healers, on a card or in a brawl it has the `time` on the clock that all share, and on a card the `bout`.
+        """
+        table = pd.DataFrame(self._events, columns=list(Event._fields)).drop(columns="routine")
+        table = table.astype(dict.fromkeys(("hp", "time", "bout"), "Int64"))
+        return table.drop(columns=[name for name in ("time", "bout") if table[name].isna().all()])
 
     def page(self) -> Page:
-        """The story: the bout, if there is one, and then each fighter's recovery."""
+        """The story: the bout, if there is one, and then each recovery, or the whole night in order of time."""
         blocks: list[Block] = [f"Trial {self.trial}, seed {self.seed}."]
-        if bout := [event for event in self._events if event.phase == BOUT]:
+        if bout := [event for event in self._events if event.phase == BOUT and event.time is None]:
             rows = [
                 [
                     f"Round {say_round(round, self.scenario.column('bout_rounds'))}" if round and not place else "",
@@ -79,7 +74,12 @@ class Trace(Shown):
                 for place, event in enumerate(events)
             ]
             blocks += [Heading("The bout"), Grid(["", ""], rows)]
-        for fighter in self.scenario.fighters:
+        if night := [event for event in self._events if event.time is not None]:
+            lines = timeline(night, self.scenario.plan, self.bout)
+            blocks += [Heading("After the bout" if bout else "In order of time"), Grid(["", ""], lines)]
+            if self.scenario.plan.bouts and not self.bout:
+                blocks.append(f"To follow a bout blow by blow, add --seed {self.seed} --bout N, with its number.")
+        for fighter in () if night else self.scenario.fighters:
             own = [event for event in self._events if event.phase == RECOVERY and event.fighter == fighter]
             blocks += [Heading(f"{fighter}, after the bout" if bout else fighter), Grid(["", ""], self._lines(own))]
         return Page(self.scenario.title, [*blocks, *self.scenario.plan.notes])
@@ -101,9 +101,11 @@ class Trace(Shown):
 
     def plot(self, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":
         """Draw each fighter's points over time, and return the first Axes. `ax` takes the bout, if there is one."""
-        phases = dict.fromkeys(event.phase for event in self._events)
+        panels = [*map(self._panel, dict.fromkeys(event.phase for event in self._events if event.time is None))]
+        if night := [event for event in self._events if event.time is not None]:
+            panels.append(partial(draw_night, night, self.scenario.plan, self.scenario.family.health))
         title = f"{self.scenario.title}: trial {self.trial}, seed {self.seed}"
-        return draw([self._panel(phase) for phase in phases], title, self.scenario.plan.notes, ax, figure)
+        return draw(panels, title, self.scenario.plan.notes, ax, figure)
 
     def _panel(self, phase: str) -> Panel:
         events = [event for event in self._events if event.phase == phase and event.hp is not None]
@@ -133,12 +135,18 @@ class Trace(Shown):
 
 
 def trace(
-    scenario: Source, seed: int | None = None, trial: int = 0, *, find: str | None = None, fighter: str | None = None
+    scenario: Source,
+    seed: int | None = None,
+    trial: int = 0,
+    *,
+    find: str | None = None,
+    fighter: str | None = None,
+    bout: int | None = None,
 ) -> Trace:
     """Tell one trial: the very one that has this number in a run with this seed.
 
     With `find`, such as "wake > 6 hours", it tells the first trial from `trial` on where that holds for `fighter`,
-    or for any fighter if none is named.
+    or for any fighter if none is named. A card's bouts are told in brief, but for the one whose number is `bout`.
     """
     scenario, seed = load(scenario), choose_seed(seed)
     with located("trial"):
@@ -150,7 +158,19 @@ def trace(
     plan = scenario.plan
     rows, events = scenario.family.tell(plan, seed, trial)
     arrays = {**copy_rows([rows], blank(plan, 1)), **labels(len(rows), range(trial, trial + 1))}
-    return Trace(scenario, seed, trial, trials_frame(plan, arrays), events)
+    return Trace(scenario, seed, trial, trials_frame(plan, arrays), events, _chosen_bout(bout, events))
+
+
+def _chosen_bout(bout: object, events: list[Event]) -> int | None:
+    if bout is None:
+        return None
+    with located("bout"):
+        number, bouts = read_whole(bout, 1, limits.TRIALS), max(event.bout or 0 for event in events)
+        if not bouts:
+            raise ScenarioError("only a card has bouts to choose from, and this trial is told in full. Leave it out.")
+        if number > bouts:
+            raise ScenarioError(f"there is no bout {number:,} in this trial, which has {count_of(bouts, 'bout')}.")
+    return number
 
 
 def _first(scenario: Scenario, seed: int, start: int, question: str, fighter: str | None) -> int:

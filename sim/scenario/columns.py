@@ -76,6 +76,8 @@ class Column:
     period: int = 1
     """For rounds of a bout: how many make a period."""
     blend: Blend | None = field(default=None, compare=False)
+    of_side: bool = False
+    """Whether it is the same for all the fighters of a side."""
 
     @property
     def dtype(self) -> str:

@@ -1,7 +1,7 @@
 """The one seam between the shared code and a rule family."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -14,7 +14,7 @@ from sim.scenario.files import rulesets
 Budget: TypeAlias = Any  # engines/budget.py
 Contest: TypeAlias = Any  # engines/contest.py
 Distribution: TypeAlias = Any  # engines/distributions.py
-Event: TypeAlias = Any  # results/trace.py
+Event: TypeAlias = Any  # results/timeline.py
 Result: TypeAlias = Any  # results/result.py
 Block: TypeAlias = Any  # results/page.py
 Panel: TypeAlias = Any  # results/style.py
@@ -61,6 +61,10 @@ class Plan:
     """The columns and metrics that say nothing under these rules. They can be asked for, but are not offered."""
     moves: tuple[str, ...] = ()
     """What a fighter can choose among in a round."""
+    prize: str = ""
+    """The metric that can be bet on, if there is one."""
+    runners: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Who can take the prize, each with the fighters that share in it: a fighter alone, or a side."""
     bouts: "Plan | None" = None
     """For a card: the same trials, with two rows for each bout. Its column `bout` is 0 for one that never came."""
 

@@ -66,6 +66,10 @@ class StudyInfo:
     """Whether its scenarios have rounds of different lengths."""
     conditions: dict[str, dict[str, list[float]]] = field(default_factory=dict)
     """By what a shown figure depends on, and by fighter: the least and the greatest chance of that."""
+    sides: dict[str, str] = field(default_factory=dict)
+    """In a brawl, each fighter's side."""
+    of_sides: list[str] = field(default_factory=list)
+    """The metrics that are the same for all on a side."""
 
     @classmethod
     def new(cls, study: str, scenario: Scenario, trials: int | None, seed: int | None) -> Self:
@@ -95,6 +99,9 @@ class StudyInfo:
             self.labels[metric.name] = named_title(metric) if metric.name in plan.own else metric.title
             self.keys[metric.name] = self.labels[metric.name].removesuffix(metric.title) + metric.label
             self.shared += [metric.name] * metric.column.shared
+            self.of_sides += [metric.name] if metric.column.of_side else []
+        if any(column.of_side for column in plan.columns.values()):
+            self.sides |= {fighter: side for side, own in plan.runners.items() for fighter in own}
         by_name = {metric.name: metric for metric in metrics}
         for name in (name for name in wanted if name in by_name and name not in self.shown):
             beside = by_name[name].beside
@@ -189,12 +196,16 @@ class StudyInfo:
         present = list(rows["metric"].unique())
         chosen = [name for name in self.shown if name in present] if len(present) == len(self.units) else present
         rows = pd.concat([rows[:0], *(rows[rows["metric"] == name] for name in chosen)])
-        rows = rows.assign(fighter=rows["fighter"].astype(object).mask(rows["metric"].isin(self.shared), ""))
+        rows = rows.assign(fighter=np.array([*map(self.owner, rows["fighter"], rows["metric"])], object))
         rows = rows.drop_duplicates([*(self.paths or ["variant"]), "fighter", "metric"])
         applies = rows.groupby(["fighter", "metric"])["value"].transform("count") > 0
         if brief:
             applies &= ~rows["metric"].isin(self.besides) | (rows.groupby("metric")["value"].transform("max") > 0)
         return rows[applies] if applies.any() else rows
+
+    def owner(self, fighter: str, metric: str) -> str:
+        """Whose a figure is, as `rows` has it: a fighter's, his side's or nobody's."""
+        return "" if metric in self.shared else self.sides.get(fighter, fighter) if metric in self.of_sides else fighter
 
     def heading(self, fighter: str, metric: str, rows: pd.DataFrame) -> str:
         """A metric's label, with the fighter's name if the rows have more than one."""

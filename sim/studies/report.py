@@ -102,7 +102,7 @@ def image(draw: Callable[..., object], narrow: bool = False, titled: bool = Fals
 
     def sized(figure: Any) -> None:
         draw(figure=figure)
-        if narrow:
+        if narrow and figure.get_figheight() < 5.5:  # a bracket keeps the size that it asked for
             figure.set_size_inches(5.2, 3.9)
 
     content = io.BytesIO()

@@ -117,7 +117,7 @@ def _points(table: pd.DataFrame, about: StudyInfo) -> Iterator[Block]:
 def _differences(table: pd.DataFrame, about: StudyInfo) -> Iterator[Block]:
     rows, everything = about.rows(table), flat(table)
     before = {
-        ("" if row["metric"] in about.shared else fold(row["fighter"]), row["metric"]): row["value"]
+        (fold(about.owner(row["fighter"], row["metric"])), row["metric"]): row["value"]
         for row in everything[everything["variant"] == BASELINE].to_dict("records")
     }
     for variant, own in rows[rows["variant"] != BASELINE].groupby("variant", sort=False):

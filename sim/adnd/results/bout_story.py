@@ -60,9 +60,10 @@ class BoutStory(Story):
         """A hit or a miss."""
         swing, rules = self.swing, self.game.rules
         own, other = self.in_force
-        text = self.names[seen.who] + f" ({own})" * bool(own) + f" rolls {swing.roll}"
+        target = f" attacks {self.names[swing.foe]}, and" if self.game.sides else ""
+        text = self.names[seen.who] + f" ({own})" * bool(own) + f"{target} rolls {swing.roll}"
         text += f"{swing.bonus:+} = {swing.roll + swing.bonus}" * bool(swing.bonus)
-        if rules.moves or rules.conditions or rules.attack.needs.text != "base":
+        if self.game.sides or rules.moves or rules.conditions or rules.attack.needs.text != "base":
             text += f", needing {swing.needs}" + f" against {self.names[swing.foe]} ({other})" * bool(other)
         enough, ruled = swing.roll + swing.bonus >= swing.needs, swing.hit != swing.by_book
         if not seen.hit:
@@ -99,8 +100,9 @@ class BoutStory(Story):
     def falls(self, seen: Seen) -> None:
         """What a blow did to its target."""
         name, knockdown = self.names[seen.who], f"Knockdown {seen.knockdowns}"
+        pause = "He is out of this round." if self.game.sides else "The round is over."
         told = {
-            KNOCKDOWN: ("knockdown", f"{knockdown}: {name} is up at {seen.hp} hp. The round is over."),
+            KNOCKDOWN: ("knockdown", f"{knockdown}: {name} is up at {seen.hp} hp. {pause}"),
             TECHNICAL: ("stopped", f"{knockdown} reaches the limit, and {name} is stopped."),
             DROPPED: ("stopped", f"{name} is {self.short_of(seen.who)}, and is stopped."),
             KNOCKED_OUT: ("knocked out", f"{name} is knocked out."),

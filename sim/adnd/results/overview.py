@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sim import limits
+from sim.adnd.results.night_page import brawl_page, card_page, own_means, tired_healers
+from sim.adnd.results.night_panels import brawl_panels, card_panels
 from sim.adnd.scenario.columns import (
     DECISION,
     DRAW,
@@ -17,7 +19,6 @@ from sim.adnd.scenario.columns import (
     RESULTS,
     WIN,
     has_count,
-    own_columns,
     period_metrics,
 )
 from sim.results.page import Block, Heading
@@ -26,7 +27,6 @@ from sim.results.result import Result
 from sim.results.sections import applies_to, by_time, figures, histogram
 from sim.results.style import GREY, PALETTE, Panel, label, legend, percent_axis
 from sim.results.wording import percent
-from sim.scenario.data import dotted, get
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,6 +44,12 @@ _OWN_RULES = {
 
 def describe(result: Result) -> list[Block]:
     """The blocks of the page."""
+    game = result.scenario.plan.tables
+    page = card_page if game.card else brawl_page if game.sides else _page
+    return [*page(result), *_tired_triggers(result), *tired_healers(result)]
+
+
+def _page(result: Result) -> list[Block]:
     out, blocks = applies_to(result, "wake"), list[Block]()
     shock, recovered = ([own] * (own.strip("?") not in result.scenario.plan.idle) for own in _MAY_BE_IDLE)
     if result.scenario.plan.duel:
@@ -67,6 +73,8 @@ def describe(result: Result) -> list[Block]:
         blocks += histogram(result, "wake", fighter, f"{fighter} wakes at")
     dead = ["dead?"] * result.scenario.plan.duel
     blocks += [Heading("The way back"), *figures(result, [*recovered, "fully_healed_median", *dead])]
+    if result.scenario.plan.tables.healers:
+        blocks += [Heading("The healers"), *figures(result, ["treated", "doses_mean"])]
     return [*blocks, *_own_rules(result)]
 
 
@@ -92,18 +100,13 @@ def _boxing(result: Result) -> Iterator[str]:
 
 
 def _own_rules(result: Result) -> Iterator[Block]:
-    """A built-in ruleset's are left out if they never came up. The designer's own are shown even so."""
-    plan, house = result.scenario.plan, result.scenario.rulebook.house
     for table, heading in _OWN_RULES.items():
-        his = {dotted(("rules", table, name)) for name in get(house, table) or ()}
-        means = [
-            mean.name
-            for key, _, mean in own_columns(plan.tables)
-            if key.startswith(f"rules.{table}.")
-            and (key in his or any(result.estimate(mean, fighter).value for fighter in plan.fighters))
-        ]
-        if means:
+        if means := [mean.name for mean in own_means(result, table)]:
             yield from (Heading(heading), *figures(result, means))
+
+
+def _tired_triggers(result: Result) -> Iterator[str]:
+    plan = result.scenario.plan
     spreads = [result.spread(RESTED.name, fighter) for fighter in plan.fighters if RESTED.name in plan.columns]
     if share := max((own.weights[own.values > 0].sum() / own.total for own in spreads), default=0):
         yield (
@@ -114,6 +117,8 @@ def _own_rules(result: Result) -> Iterator[Block]:
 
 def panels(result: Result) -> dict[str, Panel]:
     """The panels of the picture."""
+    if (game := result.scenario.plan.tables).crowd:
+        return card_panels(result) if game.card else brawl_panels(result)
     wakes, time = {}, "Time after the fight"
     for fighter, spread in result.spreads("wake").items():
         share = spread.total / (result.trial_count or 1)

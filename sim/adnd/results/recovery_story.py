@@ -24,7 +24,8 @@ class RecoveryStory(Story):
 
     def split(self, seen: Seen) -> None:
         """What his damage comes to."""
-        parts = [(seen.pool, "from blows"), (seen.wounds, "from wounds"), (seen.carried, "from an earlier fight")]
+        before = ("old normal", "old temporary") if self.game.card else ("from wounds", "from an earlier fight")
+        parts = [(seen.pool, "from blows"), *zip((seen.wounds, seen.carried), before, strict=True)]
         taken = " and ".join(f"{points} {source}" for points, source in parts if points)
         kinds = f" is {seen.normal} normal and {seen.temporary} temporary" * has_temporary(self.game)
         split = f"Damage of {taken}{kinds}" if taken else "No damage"

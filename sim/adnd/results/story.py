@@ -7,7 +7,7 @@ from typing import Any
 from sim.adnd.rules.scene import WHOLE_FIGHT
 from sim.adnd.scenario.columns import KNOCKED_OUT
 from sim.adnd.scenario.game import Game
-from sim.results.trace import Event
+from sim.results.timeline import Event
 from sim.text import count_of, say_number
 
 Seen = SimpleNamespace

@@ -2,8 +2,9 @@
 
 from sim.adnd.engines.night import play
 from sim.adnd.results.bout_story import BoutStory
+from sim.adnd.results.night_story import NightStory
 from sim.adnd.results.recovery_story import RecoveryStory
-from sim.results.trace import Event
+from sim.results.timeline import Event
 from sim.scenario.family import Plan, Rows
 
 
@@ -13,5 +14,6 @@ class _WholeStory(BoutStory, RecoveryStory):
 
 def tell(plan: Plan, seed: int, trial: int) -> tuple[Rows, list[Event]]:
     """The trial's rows, and all that happened in it."""
-    events: list[Event] = []
-    return play(plan.tables, seed, trial, _WholeStory(plan.tables, events)), events
+    game, events = plan.tables, list[Event]()
+    rows = play(game, seed, trial, (NightStory if game.crowd or game.healers else _WholeStory)(game, events))
+    return rows, sorted(events, key=lambda event: event.time or 0)  # what never comes is known only at the end

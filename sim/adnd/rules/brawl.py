@@ -136,7 +136,7 @@ class Brawl(Fight):
 
         for text, own in aims.items():
             his = me.fixed(lambda each: _aim_of(each) == text)  # noqa: B023
-            with program.when(his), program.when(1 if text else no(self._glance(me, turn, occasion, is_open))):
+            with program.when(his), program.when(1 if text else no(self._glance(me, occasion, is_open))):
                 best, key = Best(program, self.game), own.key("target")
                 for foe in self.present.each("enemy"):
                     with program.when(is_open(foe)), located(key):
@@ -145,9 +145,9 @@ class Brawl(Fight):
                         best.offer(foe, worth, me.draw(purpose_of("lots target"), scene.occurrence))
                 for chosen in best:
                     me.set("target", chosen.who)
-                    me.note("targets", foe=chosen.who, again=turn)
+                    me.note("targets")
 
-    def _glance(self, me: Boxer, turn: Whole, occasion: Whole, is_open: Callable[[Boxer], Whole]) -> Whole:
+    def _glance(self, me: Boxer, occasion: Whole, is_open: Callable[[Boxer], Whole]) -> Whole:
         """A quick way to pick at random in a crowd. Gives whether it found him a target."""
         program, glances = self.program, Variable(self.program, "glances", _GLANCES + 1)
         glances.set(0)
@@ -156,7 +156,6 @@ class Brawl(Fight):
             foe = self.boxer(self.present.entry(program.die(draw, self.present.size.get()) - 1).get())
             with program.when(found := is_open(foe)):
                 me.set("target", foe.who)
-                me.note("targets", foe=foe.who, again=turn)
             glances.set(count := pick(found, _GLANCES + 1, count + 1))
             loop.condition = count < _GLANCES
         return glances.get() > _GLANCES
@@ -246,7 +245,7 @@ class Brawl(Fight):
 
     def end_period(self, period: Whole) -> None:
         """There are no judges."""
-        self.program.note("brawl bell", period=period, round=self.round)
+        self.program.note("brawl bell", period=period, phase="bout", round=self.round, who=0, hp=None)
 
     def _left(self, side: Whole) -> Variable:
         return Variable(self.program, "left standing", self.most, at=side)

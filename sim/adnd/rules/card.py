@@ -39,6 +39,7 @@ def open_card(program: Program, game: Game) -> None:
     seated = seats(program, game)
     for me in everyone(program, game):
         me.stage = HEALED
+        me.note("arrives")
         for location in LOCATIONS:
             me.set(f"useless {location}", me.fixed(lambda own: location in own.sheet.useless))  # noqa: B023
         if game.card.draw == "random":

@@ -51,7 +51,9 @@ class Healer:
         at = pick(program.chance(draw, chance), at, NEVER)
         self.free.set(at if self.doses else NEVER)
         self.given.set(0)
-        program.note("shared healer", healer=self.place, draw=draw, odds=chance, at=at)
+        program.note(
+            "shared healer", healer=self.place, draw=draw, odds=chance, at=at, phase="night", round=0, who=0, hp=None
+        )
 
     def treats(self, me: Fighter) -> Whole:
         """Whether he would give this fighter a dose."""

@@ -21,8 +21,8 @@ CARD = by_name(
 )
 BRAWL = by_name(
     Column("stopped", "flag", "Stopped"),
-    Column("left_standing", "points", "Left standing on his side"),
-    Column("all_awake", "time", "All awake on his side"),
+    Column("left_standing", "points", "Left standing on his side", of_side=True),
+    Column("all_awake", "time", "All awake on his side", of_side=True),
 )
 _CARD_METRICS = by_name(
     Metric("champion", "Champion", CARD["champion"]),
@@ -37,22 +37,46 @@ _BRAWL_METRICS = by_name(
     Metric("all_awake_median", "Half the time, all are awake by", BRAWL["all_awake"], "quantile", value=0.5),
     Metric("all_awake_p90", "9 times in 10, all are awake by", BRAWL["all_awake"], "quantile", value=0.9),
 )
+_HEALER_METRICS = by_name(
+    Metric("treated", "Gets a dose from a healer", DOSES, comparison=">="),
+    Metric("doses_mean", "Mean doses from healers", DOSES, "mean"),
+)
 _OF_A_PAIR = ("ending", "finish")
 _OPTIONAL: dict[Kind, Kind] = {"flag": "maybe", "points": "amount"}
+
+
+def stage_names(game: Game) -> list[str]:
+    """What each stage of a card is called."""
+    stages = game.pairings[-1].stage + 1
+    if game.card and game.card.format == "bracket":
+        last = ["the final", "the semi-final", "the quarter-final"]
+        return [last[left] if left < len(last) else f"the last {2 << left}" for left in reversed(range(stages))]
+    return [f"bout {stage + 1}" for stage in range(stages)]
+
+
+def _stage_metrics(game: Game) -> dict[str, Metric]:
+    called, hurt = CARD["last_stage"], entering(game)
+    if game.card and game.card.format == "gauntlet":
+        reached = [Metric("met", "Is called to the ring", called, comparison=">=")]
+    else:
+        stages = list(enumerate(stage_names(game), 1))[1:]
+        reached = [Metric(f"reaches_stage_{n}", f"Reaches {name}", called, "chance", ">=", n) for n, name in stages]
+    means = (Metric(f"{own.name}_mean", f"Mean {own.label[0].lower()}{own.label[1:]}", own, "mean") for own in hurt)
+    return by_name(*reached, *means)
 
 
 def entering(game: Game) -> list[Column]:
     """Hit points at the first bell, stage by stage. In a gauntlet they are the runner's, on each challenger's row."""
     assert game.card
     if game.card.format == "gauntlet":
-        names = {"foe_hp": "The first fighter's hit points on meeting him"}
+        names = {"foe_hp": "Hit points of the first fighter on meeting him"}
     else:
-        stages = range(1, game.pairings[-1].stage + 2)
-        names = {f"hp_in_stage_{stage}": f"Hit points entering stage {stage}" for stage in stages}
+        names = {
+            f"hp_in_stage_{stage}": f"Hit points entering {name}" for stage, name in enumerate(stage_names(game), 1)
+        }
     least = min(0, *(who.awake_at for who in game.characters))
     return [
-        Column(name, "amount", label, listed=False, least=least, among="that bout is fought")
-        for name, label in names.items()
+        Column(name, "amount", label, listed=False, least=least, among="he fights it") for name, label in names.items()
     ]
 
 
@@ -101,7 +125,8 @@ def all_columns(game: Game) -> dict[str, Column]:
         columns = CARD | by_name(*of_last_bout(game), *own, *entering(game))
     elif game.sides:
         columns = {name: column for name, column in columns.items() if name not in _OF_A_PAIR}
-        columns = by_name(Column("side", "word", "Side", game.sides)) | columns | BRAWL
+        columns["result"] = replace(columns["result"], of_side=True)
+        columns = by_name(Column("side", "word", "Side", game.sides, of_side=True)) | columns | BRAWL
     return columns | (by_name(DOSES, HEALER_RESTED) if game.healers else {})
 
 
@@ -117,12 +142,11 @@ def all_metrics(game: Game, usual: Mapping[str, Metric]) -> dict[str, Metric]:
     """The usual metrics whose columns the scenario has, with those of its own columns."""
     metrics = dict(usual)
     if game.crowd:
-        columns, metrics = all_columns(game), _CARD_METRICS | metrics if game.card else metrics | _BRAWL_METRICS
+        columns = all_columns(game)
+        metrics = _CARD_METRICS | _stage_metrics(game) | metrics if game.card else metrics | _BRAWL_METRICS
         metrics = {
             name: replace(metric, column=columns[metric.column.name])
             for name, metric in metrics.items()
             if metric.column.name in columns
         }
-    return (
-        metrics | by_name(Metric("doses_mean", "Mean doses from healers", DOSES, "mean")) if game.healers else metrics
-    )
+    return metrics | _HEALER_METRICS if game.healers else metrics

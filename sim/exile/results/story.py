@@ -10,7 +10,7 @@ from sim.exile.rules import steps
 from sim.exile.rules.body import body, days_of
 from sim.exile.rules.state import ARRIVAL, HEALER, STARTS_INFECTED, TENDED, TEST, Character, Sheet, Wound
 from sim.exile.rules.wounds import which_test
-from sim.results.trace import RECOVERY, Event
+from sim.results.timeline import RECOVERY, Event
 from sim.scenario.family import Plan, Rows
 from sim.text import count_of, say_number
 
