@@ -121,7 +121,9 @@ class Designer:
             "locations": {"useless_for": 4},
         }
         bout = {"rounds": self.one(2, 3), "judging": self.one("damage", "hits", "ten-point must")}
-        bout |= self.some(0.5, period_length=2, corner=self.number(), get_up=60, at_zero="count", knockdown_limit=2)
+        bout |= self.some(
+            0.5, period_length=2, corner=f"({self.number()})", get_up=60, at_zero="count", knockdown_limit=2
+        )
         healing = [{"with": self.one("first aid", "potion of healing"), "amount": "1d2", "at": 3}] * self.one(0, 1)
         return {
             "rules": rules,

@@ -134,7 +134,7 @@ def test_huge_rules_are_answered_or_refused_under_a_cap_on_memory_and_time():
     ran = subprocess.run([sys.executable, "-c", CAPPED], capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stderr
     wanted = [
-        "limit of work",
+        "answered",
         "could grow past",
         "could grow past",
         "could divide by zero",

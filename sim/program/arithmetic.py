@@ -15,7 +15,6 @@ from sim.program.search import TooManyError, example
 from sim.program.values import Value, Whole, bounds, equal, least, most, no, odds, pick, some, table
 from sim.text import say_number
 
-
 _MOST_BITS = 4096  # formulas feed each other, so without a limit a few lines of squaring would never finish
 
 
