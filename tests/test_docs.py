@@ -26,9 +26,11 @@ def squeezed(text):
 
 
 def use_toml(code):
-    """A file that names itself is saved for the commands below it. A fragment must fit the title fight."""
+    """A file that names itself is saved, or added to, for the commands below it. A fragment must fit the title fight."""
     if named := re.match(r"# (\S+\.toml)\n", code):
         Path(named[1]).write_text(code, encoding="utf-8")
+    elif named := re.match(r"# add to (\S+\.toml)\n", code):
+        Path(named[1]).write_text(Path(named[1]).read_text(encoding="utf-8") + code, encoding="utf-8")
     else:
         sim.load("title-fight").replace({dotted(keys): value for keys, value in leaves(tomllib.loads(code))}).variants  # noqa: B018
 
