@@ -26,7 +26,7 @@ class Designer:
     def number(self, names=(), roles=("me", "foe"), dice=True, hidden=()):
         own = (*TRACKS, *TRACKS, *CONDITIONS, "hp", "unconscious", *((*MOVES, "knockdowns") if roles[1:] else ()))
         read = f"{self.one(*roles)}.{self.one(*(name for name in own if name not in hidden))}"
-        rare = ("(round == 2)", "period", f"({roles[0]}.lead > 0)") if roles[1:] else ()
+        rare = ("(round % 2)", "period", f"({roles[0]}.lead > 0)") if roles[1:] else ()
         term = self.one(read, read, read, self.one(1, 2, *names, *names, *rare), "1d2" if dice else read)
         return self.one(
             "{}", "{}", "{} - 1", "min({}, 2)", "{} / 2", "abs(1 - {})", "half * 1d3" if dice else "{}"

@@ -26,7 +26,7 @@ def squeezed(text):
 
 
 def use_toml(code):
-    """A file that names itself is saved, or added to, for the commands below it. A fragment must fit the title fight."""
+    """A file that names itself is saved, or added to, for the commands below. A fragment must fit the title fight."""
     if named := re.match(r"# (\S+\.toml)\n", code):
         Path(named[1]).write_text(code, encoding="utf-8")
     elif named := re.match(r"# add to (\S+\.toml)\n", code):

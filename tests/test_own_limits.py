@@ -17,7 +17,7 @@ FORMULAS = st.recursive(
     TERMS | made_of("me.", "foe", "t", "(", ")", "d", "=", "if ", "min", ":", "'", "[", "__"),
     lambda inner: st.builds(
         str.format,
-        st.sampled_from(["{} / {}", "({}) * {}", "{} // {}", "{} < {}", "max({}, {})", "{} or {}"]),
+        st.sampled_from(["{} / {}", "({}) * {}", "{} // {}", "{} < {}", "({}) % {}", "max({}, {})", "{} or {}"]),
         inner,
         inner,
     ),

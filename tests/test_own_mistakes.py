@@ -49,6 +49,7 @@ SLIPS = [
         "triggers.x.do: line 2",
         '(character 9 of "if roll = 2: stop(me)")',
     ),
+    (trigger("stop(me)", test="me.out-reached"), "triggers.x.if", 'A hyphen in a name is written as "_"'),
     (trigger("me.stamina == 1"), "triggers.x.do", 'To set a track, write "="'),
     (trigger("stamina -= 1"), "triggers.x.do", 'Write "me.stamina" or "foe.stamina"'),
     (trigger("foe.hp -= 1"), "triggers.x.do", "Use hurt, wound, heal or score"),

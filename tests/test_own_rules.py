@@ -40,6 +40,26 @@ CASES = {
         ),
         {"Red": {"t": 2}},
     ),
+    "a remainder picks every third round": (
+        ring(TRACK | on("round end", "me.t += round + (0 - 1) % 3", test="round % 3 == 0"), rounds=7),
+        {"Red": {"t": 3 + 2 + 6 + 2}},
+    ),
+    "true is 1, and false turns a trigger off": (
+        ring(
+            TRACK | on("hit", "me.t += me.lucky") | on("bell", "me.t = 9", test="0") | {"triggers.bell.if": False},
+            {"traits.lucky": True},
+            rounds=2,
+        ),
+        {"Red": {"t": 2}},
+    ),
+    "an every trigger waits while a side of its and fails, and comes back": (
+        patient(
+            TRACK | on("every round", "me.t += 1", test="me.hp < 0 and me.t > 0") | on("healed", "me.t = 1"),
+            [{"with": "cure disease", "who": "Al", "at": 7}],
+            temporary=22,
+        ),
+        {"Al": {"t": 1 + 3}},  # rounds 7, 8 and 9; at 10 he is back to 0 hit points
+    ),
     "every change of a track is clamped": (
         ring({"tracks.t": {"max": "me.con // 2"}} | on("hit", "me.t += 9", "me.t -= 1"), {"con": 9}),
         {"Red": {"t": 3}},

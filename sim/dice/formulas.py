@@ -3,6 +3,7 @@
 import ast
 import keyword
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -16,11 +17,11 @@ Number = int | Fraction
 
 FUNCTIONS = ("min", "max", "floor", "ceil", "abs")
 _SYNTAX = (
-    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.UnaryOp, ast.USub, ast.UAdd, ast.Not),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.UnaryOp, ast.USub, ast.UAdd, ast.Not),
     *(ast.BoolOp, ast.And, ast.Or, ast.IfExp, ast.Compare, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
 )
 _ALLOWED = (
-    "A formula may use dice, + - * / //, comparisons, and, or, not, x if c else y, min, max, floor, ceil and abs."
+    "A formula may use dice, + - * / // %, comparisons, and, or, not, x if c else y, min, max, floor, ceil and abs."
 )
 _DEEPEST = 100
 _KEYWORD = re.compile(rf"(?<=[a-z]\.)(?:{'|'.join(keyword.kwlist)})\b")
@@ -61,6 +62,23 @@ class Formula:
         """What it reads of the fighters, whoever's it is."""
         return {name.partition(".")[2] for name in self.names if "." in name}
 
+    def needs_of(self, names: Collection[str]) -> "Formula | None":
+        """What must hold of these names for it to hold: those sides of its `and` that read no others, and no dice."""
+        tree = self.tree
+        sides = tree.values if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And) else [tree]
+
+        def stands_alone(node: ast.AST) -> bool:
+            if isinstance(node, ast.Call):
+                return all(map(stands_alone, node.args))
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.FloorDiv | ast.Mod) and sides[1:]:
+                return isinstance(node.right, ast.Constant) and stands_alone(node.left)  # another side may guard it
+            return (
+                node.id in names if isinstance(node, ast.Name) else all(map(stands_alone, ast.iter_child_nodes(node)))
+            )
+
+        kept = [side for side in sides if stands_alone(side)]
+        return Formula(self.text, self.names & {*names}, ast.BoolOp(ast.And(), kept)) if kept else None
+
 
 def spelt(name: str) -> str:
     """A designer's name for something, as a formula spells it."""
@@ -86,6 +104,7 @@ def read_formula(value: object, names: tuple[str, ...], dice: bool = True, line:
 
 def read_test(value: object, names: tuple[str, ...], dice: bool = True, line: str = "") -> Formula:
     """A formula that holds or does not. A bare chance or a bare roll would always hold."""
+    value = int(value) if isinstance(value, bool) else value
     text = tidy(value, 'a formula such as "me.hp < 5"')
     number = as_number(text.removesuffix("%").strip())
     if (number is not None and text not in ("0", "1")) or re.fullmatch(TERM, text):
@@ -127,11 +146,13 @@ def _parse(text: str, names: tuple[str, ...], line: str = "") -> Formula:
     places = iter(range(len(terms)))
     # The text is in lower case, so capitals mark what Python's parser would not take: dice, and `me.break`.
     source = _KEYWORD.sub(lambda found: found[0].upper(), re.sub(TERM, lambda _: f"D{next(places)}", text))
-    if "%" in source:
+    if re.search(
+        r"(?<![a-z_)] )(?<![a-z_)])%|%(?! ?[0-9])", source
+    ):  # a remainder, as in "round % 3", is no percentage
         example = '"base + 5" or "base * 0.5"' if "base" in names else 'plain numbers, as in "1d100 <= 25"'
         raise ScenarioError(f"{shown(text)} has a % in it. Inside a formula write {example}.")
     try:
-        if re.search(r"[^\w .,()+*/<>=!-]|\b[0-9][0-9.]*[^\W0-9]", source):
+        if re.search(r"[^\w .,()+*/<>=!%-]|\b[0-9][0-9.]*[^\W0-9]", source):
             raise SyntaxError
         tree = ast.parse(source, mode="eval").body
     except SyntaxError:
@@ -208,6 +229,8 @@ class _Checker(ast.NodeTransformer):
             fix = suggest(known + number, examples)
             if known[:-1] in _ROLES and roles:
                 fix = f"Here there {'are' if ' ' in roles else 'is only'} {roles}."
+            elif re.search(rf"\.\w+-{re.escape(known)}\b", self.text):
+                fix = 'A hyphen in a name is written as "_".'
             elif f"{known}." in self.names:
                 fix = f'Follow it with a dot and a name, as in "{known}.hp".'
             elif known in _OF_A_MOMENT and roles:

@@ -168,6 +168,11 @@ class _Evaluator(ast.NodeVisitor):
         if isinstance(node.op, ast.Add | ast.Sub):
             first, second, bottom = _common(a, b)
             return _reduced(first + second if isinstance(node.op, ast.Add) else first - second, bottom)
+        if isinstance(node.op, ast.Mod):
+            first, second, bottom = _common(a, b)
+            self.check_divisor(second)
+            size = most(most(second, -second), 1)
+            return _reduced(most(0, least(first - first // size * size, size - 1)), bottom)
         if not isinstance(node.op, ast.Mult):
             self.check_divisor(b.top)
             b = Ratio(pick(b.top < 0, -b.bottom, b.bottom), most(most(b.top, -b.top), 1))

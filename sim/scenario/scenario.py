@@ -18,7 +18,7 @@ from sim.scenario.columns import Column, Metric, read_column
 from sim.scenario.data import Keys, Table, dotted, get, leaves, plain, texts
 from sim.scenario.family import Family, Plan, family_of
 from sim.scenario.files import Folder
-from sim.scenario.paths import UNSET, broadest_first, changed, is_about_rules, spelt, variant_paths
+from sim.scenario.paths import OWN_TABLES, UNSET, broadest_first, changed, is_about_rules, spelt, variant_paths
 from sim.scenario.questions import Questions
 from sim.scenario.rosters import Roster, left_out, open_roster
 from sim.scenario.rulebook import Rulebook, open_rulebook
@@ -247,6 +247,8 @@ def build(source: object, name: str, folder: Folder) -> Scenario:
             with faults.at(dotted(("metrics", title))):
                 if reader:
                     own[title] = reader.read(title, question)
+                elif any(get(rulebook.rules, table) for table in OWN_TABLES):
+                    continue  # it may be about a column that those rules add
                 elif re.fullmatch(r"\w+ ?[<>=!]+ ?\w+( \w+)?", str(question)):  # it needs nothing of the plan
                     Questions(family.columns, {}, Clock()).read(title, question)
         faults.check()

@@ -244,14 +244,9 @@ def _interval_of(game: Game, trigger: Own[Trigger]) -> int:
 def _every(me: Fighter, trigger: Own[Trigger]) -> tuple[int, Whole]:
     """A trigger's interval, and whether it can fire. Only an action changes a track, so an `if` of tracks can wait."""
     game, (_, key, rule) = me.game, trigger
-    test, waits = rule.condition, no(me.stage) & no(me.dead)
-    steady = (
-        test
-        and not test.dice
-        and "round" not in test.names
-        and test.numbers <= {*game.tracks, *me.characters[0].numbers}
-    )
-    return _interval_of(game, trigger), waits & Scene(me).holds(f"{key}.if", test) if steady else waits
+    steady = {*game.rules.numbers, *(f"me.{name}" for name in (*game.tracks, *me.characters[0].numbers))}
+    test = rule.condition.needs_of(steady) if rule.condition else None
+    return _interval_of(game, trigger), no(me.stage) & no(me.dead) & Scene(me).holds(f"{key}.if", test)
 
 
 def take_turn(me: Fighter, trigger: Own[Trigger]) -> None:

@@ -54,7 +54,8 @@ class Character:
         if name not in self.numbers:
             raise ScenarioError(
                 f"{self.name} has no {shown(name)}. {suggest(name, self.numbers)} "
-                f"For a number of your own, give him traits = {{ {name} = 0 }}."
+                f"For a number of your own, give him traits = {{ {name} = 0 }}, "
+                "or everyone a default under [rules.traits]."
             )
         return self.numbers[name]
 

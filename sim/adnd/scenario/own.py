@@ -47,6 +47,10 @@ def _read_number_name(value: object) -> str:
     return name
 
 
+def _read_any_number(value: object) -> Fraction:
+    return Fraction(value) if isinstance(value, bool) else read_number(value)
+
+
 def at_most(limit: int) -> BeforeValidator:
     """A limit on the entries of a table."""
 
@@ -204,7 +208,7 @@ def _read_own_tactics(value: object, info: ValidationInfo) -> Tactics | str:
 
 
 OwnName = Annotated[str, Reads(_read_own_name, {"type": "string"})]
-AnyNumber = Annotated[Fraction, Reads(read_number)]
+AnyNumber = Annotated[Fraction, Reads(_read_any_number, {"type": ["number", "string", "boolean"]})]
 Numbers = Annotated[dict[Annotated[str, Reads(_read_number_name, {"type": "string"})], AnyNumber], Few]
 Traits = Annotated[dict[Annotated[str, Reads(_read_trait, {"type": "string"})], AnyNumber], Few]
 Tracks = Annotated[dict[OwnName, Track], at_most(limits.OWN_RULES)]
