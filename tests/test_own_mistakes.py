@@ -166,3 +166,8 @@ def test_the_notes_come_with_a_study_and_a_trace_too():
     odd = bout({"ac": 16})
     for shown in (sim.show(sim.sweep(odd, {"fighters.Red.hp": [5, 6]}, exact=True)), sim.trace(odd, seed=1).page()):
         assert "lower is better" in " ".join(str(shown).split())
+
+
+@pytest.mark.parametrize("ruleset", ["dnd-5e", "dnd-3.5", "queensberry", "handbook-moves"])
+def test_a_built_in_rulesets_ring_rules_get_no_note_without_a_bout(ruleset):
+    assert sim.load({"ruleset": ruleset, "fighters": {"Al": {"hp": 5, "blows": 9}}}).plan.notes == ()

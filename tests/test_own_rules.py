@@ -48,6 +48,7 @@ CASES = {
         ring(
             TRACK | on("hit", "me.t += me.lucky") | on("bell", "me.t = 9", test="0") | {"triggers.bell.if": False},
             {"traits.lucky": True},
+            {"traits.lucky": False},
             rounds=2,
         ),
         {"Red": {"t": 2}},

@@ -291,7 +291,14 @@ def _check_all_dice(whole: Table) -> None:
 
 def _prepared(family: Family, file: object, rulebook: Rulebook) -> Plan:
     try:
-        return family.prepare(file)
+        plan = family.prepare(file)
     except ScenarioError as error:
         placed = [replace(fault, file=rulebook.locate(tuple(fault.key.split(".")))[1]) for fault in error.faults]
         raise ScenarioError(*placed) from None
+    return replace(plan, notes=tuple(note for note in plan.notes if not _is_the_books(note, rulebook)))
+
+
+def _is_the_books(note: str, rulebook: Rulebook) -> bool:
+    """A rule with no effect is worth a note only if the designer wrote it."""
+    idle = re.match(r"rules\.([\w.]+) has no effect", note)
+    return idle is not None and get(rulebook.house, *idle[1].split(".")) is None
