@@ -15,6 +15,7 @@ from benchmarks.baselines.kernel import hand_kernel
 from benchmarks.baselines.plain import bare_simpy, loop
 from benchmarks.baselines.stamina import stamina_kernel, stamina_loop
 from benchmarks.baselines.vectorised import numpy_arrays
+from benchmarks.best_play import rows as best_play_rows
 from benchmarks.workbench import workbench
 
 PATH = Path(__file__).with_name("reference.toml")
@@ -94,6 +95,11 @@ def exact():
     line("exact, loading and every metric, against icepool's one chance", figure, "at least 100×, toward 300×")
 
 
+def best_play():
+    for row in best_play_rows():
+        line(*row)
+
+
 def python(*arguments):
     """Run Python in a process of its own, and give its peak memory in MB."""
     process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
@@ -142,7 +148,9 @@ def memory():
     line("a 16 × 16 sweep at 100,000 trials a point", f"{sweep:.0f} MB", "under 500 MB")
 
 
-PARTS = {part.__name__: part for part in (memory, sampling, own_rules, exact, start_up, scale, workbench, exile)}
+PARTS = {
+    part.__name__: part for part in (memory, sampling, own_rules, exact, best_play, start_up, scale, workbench, exile)
+}
 
 if __name__ == "__main__":
     python("-m", "sim", "run", "title-fight")  # compiles the kernel, if this is the first use
