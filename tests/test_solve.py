@@ -50,7 +50,7 @@ def test_the_picture_maps_what_decides_the_move():
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("rematch", "has no [bout]"),
+        ("rematch", "one [bout] between two fighters"),
         ("title-fight", "attack is the only move"),
         ("hand.toml --fighter Green", "Red"),
         ("hand.toml Red", "such as --fighter"),

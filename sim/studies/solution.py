@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SCORE = "A score is the chance to win, plus half the chance of a draw or an unfinished bout."
-_RARE, _DOMINANT, _SLIGHT = 0.01, 0.5, 0.0005
+_RARE, _SELDOM, _DOMINANT, _SLIGHT = 0.01, 0.05, 0.5, 0.0005
 
 
 class Solution(Shown):
@@ -142,28 +142,31 @@ class Solution(Shown):
             yield f"By the tactics that he has now, {me} scores {percent(now)}."
 
     def _about_moves(self, place: int) -> Iterator[str]:
-        play, sound = self._play, True
+        play, verdicts = self._play, dict[str, list[str]]()
         for number, move in enumerate(play.contest.moves):
-            used, worth = play.used[place, number], play.worth[place, number]
-            if not play.offers[place, :, number].any():
-                yield f"{move} is never allowed."
-            elif used > _DOMINANT:
-                yield f"{move} is best in {percent(used, 0) if used < 0.99 else percent(used)} of rounds."
-            elif used < 1e-12:
-                threat = f"is never chosen, but the threat of it is worth {points(worth)}"
-                yield f"{move} {threat if worth > 0 else 'is never worth choosing'}."
-            elif worth < _SLIGHT:
-                yield f"{move} adds {'next to ' * bool(worth)}nothing: other moves do as well."
-            elif used < _RARE:
-                yield f"{move} is seldom best: in {percent(used)} of rounds."
-            else:
-                continue
-            sound = False
-        if sound:
+            verdicts.setdefault(self._verdict(place, number), []).append(move)
+        for verdict, (*others, last) in verdicts.items():
+            if verdict:
+                yield f"{', '.join(others)} and {last} are {verdict}." if others else f"{last} is {verdict}."
+        if not any(verdicts):
             yield "every move has its use, and none is best in more than half of the rounds."
         if mixed := play.reached @ (play.policy[place].max(axis=1) < 1 - 1e-9) / play.reached.sum():
             share = percent(mixed, 0) if mixed > _RARE else "under 1%"
             yield f"{share} of choices are a mix: a foe who guessed the move would gain."
+
+    def _verdict(self, place: int, move: int) -> str:
+        """What is amiss with a move, if anything, to follow "is"."""
+        play = self._play
+        used, worth = play.used[place, move], play.worth[place, move]
+        if not play.offers[place, :, move].any():
+            return "never allowed"
+        if used > _DOMINANT:
+            return f"best in {percent(used, 0)} of rounds"
+        if used < 1e-12:
+            return f"never chosen, but worth {points(worth)} as a threat" if worth > 0 else "never worth choosing"
+        if worth < _SLIGHT:
+            return f"worth {'next to ' * bool(worth)}nothing, as other moves do as well"
+        return f"seldom best: in {percent(used)} of rounds" if used < min(_SELDOM, 0.5 / len(play.used[0])) else ""
 
     def page(self) -> Page:
         """What `sim solve` prints."""
@@ -179,12 +182,15 @@ class Solution(Shown):
         blocks.append(Grid(header, list(zip(*columns, strict=True))))
         adapts = "both adapt" if len(self._free) == 2 else "he adapts"
         blocks.append(f"A move's worth is the score that he loses if he alone is denied it, and {adapts}.")
+        told: dict[tuple[Block, str], str] = {}
         for place, (name, (lines, cost)) in zip(self._free, self._advice.items(), strict=True):
             foe = "a foe who knows them and answers best" if len(self._free) == 2 else f"{names[1 - place]}'s tactics"
             loss = f"give up {points(cost)}" if cost else "give up nothing"
             score = percent(max(0.0, self.score[name] - cost), 2)
-            blocks += [Heading(f"Tactics to paste for {name}"), pasted(lines)]
-            blocks.append(f"Against {foe}, these {loss}: he scores {score}.")
+            own_blocks = pasted(lines), f"Against {foe}, these {loss}: he scores {score}."
+            told[own_blocks] = "either" if own_blocks in told else name
+        for own_blocks, name in told.items():
+            blocks += [Heading(f"Tactics to paste for {name}"), *own_blocks]
         return Page(self.scenario.title, [*blocks, *self.notes])
 
     def plot(self, *, ax: "Axes | None" = None, figure: "Figure | None" = None) -> "Axes":

@@ -24,7 +24,9 @@ def check_solvable(scenario: Scenario) -> None:
     """Refuse a scenario in which there is no choice to make."""
     with located(file=scenario.name):
         if not (scenario.plan.duel and scenario.family.contest):
-            raise ScenarioError("best play is about the moves in a bout of two fighters, and this has no [bout].")
+            raise ScenarioError(
+                "best play is for one [bout] between two fighters, and not for a recovery, a card or a brawl."
+            )
         if len(scenario.plan.moves) < 2:
             raise ScenarioError(
                 "there is nothing to choose, as attack is the only move. Add one, such as [rules.moves.guard] with "
