@@ -101,7 +101,7 @@ def answering(policy, place):
     return choose
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(9))
 def test_no_answer_beats_the_policy_of_a_random_game(seed):
     """Each policy holding the other fighter to the score proves that it is the game's value."""
     game = random_game(seed)

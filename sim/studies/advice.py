@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 SLIP = 0.1
 """The share of random choices behind the weight of a position, so that those beside the best line count too."""
 _LINES = 6
-_SAMPLE = 4_000  # positions that lines are fitted to
+_SAMPLE = 10_000  # positions that lines are fitted to
 _LINE_WORTH = 0.0005  # of score: a line that saves less is left out
 _DICE = {1.0: "", 1 / 2: "1d2 == 1", 1 / 3: "1d3 == 1", 2 / 3: "1d3 <= 2", 1 / 6: "1d6 == 1"}
 

@@ -30,7 +30,7 @@ def check_solvable(scenario: Scenario) -> None:
         if len(scenario.plan.moves) < 2:
             raise ScenarioError(
                 "there is nothing to choose, as attack is the only move. Add one, such as [rules.moves.guard] with "
-                "attacks = 0 and defence = 4, or try sim solve queensberry."
+                "attacks = 0 and defence = 4, or try sim solve queensberry --variant short."
             )
 
 
