@@ -1,15 +1,18 @@
-"""Each bundled move and ruleset, against odds worked by hand, on all three engines.
+"""Each bundled move and ruleset, against odds worked by hand.
 
 Unless a case says otherwise, Red is a first-level warrior of Strength 10 who attacks for one round, and Blue has 50
 hit points and stands there.
 """
 
+from dataclasses import replace
+
+import pandas as pd
 import pytest
-from agreement import NEVER, assert_odds, mixed, uniform
+from agreement import NEVER, assert_exact, mixed, odds_of, uniform
 from staging import PASSIVE, SURE, fist
 
 import sim
-from sim.studies.listing import rules_in_force
+from sim.scenario.loading import read_draft
 
 
 def ring(ruleset, red=None, blue=None, rules=None, **bout):
@@ -22,7 +25,9 @@ def patient(ruleset, healing=(), **sheet):
 
 
 def check(source, fighter="Red", **expected):
-    assert_odds(sim.load({**source, "variants": {}}).replace(source["variants"]["own"]), fighter, **expected)
+    exact = sim.odds(replace(read_draft({**source, "variants": {}}), variant=source["variants"]["own"]).checked())
+    for column, odds in expected.items():
+        assert_exact(odds_of(exact, column, fighter), odds if isinstance(odds, dict) else {odds: 1}, column)
 
 
 def chance(share, value=1, otherwise=0):
@@ -237,25 +242,87 @@ def test_the_other_editions(source, fighter, expected):
     check(source, fighter, **expected)
 
 
-@pytest.mark.parametrize("edition", ["3.5", "5th edition"])
-def test_what_an_edition_does_not_use_is_not_shown(command, edition):
-    shown = repr(rules_in_force(sim.load("editions").variants[edition]))  # as a report lists them
-    shown += "".join(command(f"{line} editions --variant '{edition}'").out for line in ("trace --seed 1", "odds"))
-    unused = ["System Shock", "THAC0", "thac0", "failed_timer", "Mean saves"]
-    unused += ["regeneration", "are recovered by", "and 0 temporary"] if "5th" in edition else ["knockout.", "below 1"]
-    assert [words for words in unused if words in shown] == []
+NUMBERS = {"jab_to_hit": 5, "hook_to_hit": 0, "hook_knockout": 10, "body_to_hit": 0, "haymaker_to_hit": -3}
+NUMBERS |= {"haymaker_knockout": 30, "guard_defence": 6}
 
 
-@pytest.mark.parametrize("how", [{"exact": True}, {"trials": 50, "seed": 1}])
-def test_editions_are_compared_in_real_time(how):
-    # Five sure blows end it: five minutes in 2nd edition, and half a minute in 5th. Then Blue is at 0 hit points.
-    rules = {"attack": {"hits": 1, "damage": 2}, "knockout": {"chance": 0, "timer": "2 minutes"}}
-    fight = {"rules": rules, "bout": {}, "fighters": {"Red": {"hp": 10}, "Blue": {"hp": 10, **PASSIVE}}}
-    table = sim.compare(fight, {"5th": {"ruleset": "dnd-5e"}}, **how)
-    assert table.loc[("5th", "Blue", "real_length_mean"), ["value", "difference"]].tolist() == pytest.approx(
-        [0.5, -4.5]
+def box(red, blue="attack", red_keys=None, blue_keys=None, **bout):
+    """Each makes one move throughout. The numbers are set here, so that balancing the game does not move them."""
+    sheets = {"tactics": red, **(red_keys or {})}, {"tactics": blue, **(blue_keys or {})}
+    return ring("queensberry", *sheets, **{"get_up": 0} | bout) | {"rules": {"numbers": NUMBERS}}
+
+
+QUEENSBERRY = {
+    "a straight punch": (box("attack"), "Blue", {"temporary": chance(0.55, 2), "knocked_out": chance(0.55 * 0.05)}),
+    "equals need a 10 at any level": (
+        box("attack", "attack", {"level": 15}, {"level": 15}),
+        "Red",
+        {"hits_landed": chance(0.55)},
+    ),
+    "a jab is sure and light": (box("jab"), "Red", {"damage_dealt": chance(0.8), "stamina": 3}),
+    "a hook costs 1, and cuts on a margin of 5": (
+        box("hook"),
+        "Blue",
+        {"cuts": chance(0.3), "knocked_out": chance(0.055)},
+    ),
+    "a hook comes round a guard": (box("hook", "guard"), "Red", {"damage_dealt": chance(0.55, 3), "stamina": 2}),
+    "a guard stops much else": (box("attack", "guard"), "Red", {"hits_landed": chance(0.25)}),
+    "a body shot takes 2 stamina": (box("body shot"), "Blue", {"stamina": chance(0.55, 1, 3)}),
+    "a haymaker costs 2": (box("haymaker"), "Red", {"damage_dealt": chance(0.4, 4), "stamina": 1}),
+    "a haymaker knocks out, or else may bring a standing count": (
+        box("haymaker", blue_keys={"con": 15}),
+        "Blue",
+        {
+            "knocked_out": chance(0.4 * 0.3),
+            "knockdowns_taken": chance(0.4 * 0.7 * 0.25),
+            "shaken_rounds": chance(0.4 * 0.25),
+        },
+    ),
+    "a guard counters a haymaker": (
+        # Red lands on 19 or 20. He fells Blue with 65% of those, and is the quicker in 21 cases of 100.
+        box("haymaker", "guard", blue_keys={"tracks": {"stamina": 1}}),
+        "Blue",
+        {"hits_landed": chance(0.55 * (1 - 0.1 * 0.65 * 0.21)), "stamina": 2},
+    ),
+    "a clinch smothers a haymaker": (
+        box("haymaker", "clinch"),
+        "Red",
+        {"damage_dealt": chance(0.4), "ending": "decision"},
+    ),
+    "a clinch does not smother a body shot": (box("body shot", "clinch"), "Red", {"damage_dealt": chance(0.55, 2)}),
+    "a clinch may cost a point": (
+        box("clinch", red_keys={"tracks": {"stamina": 0}}),
+        "Red",
+        {"result": chance(1 / 6, "loss", "draw"), "stamina": 2},
+    ),
+    "the winded hit less and are hit more": (
+        box("attack", red_keys={"tracks": {"stamina": 0}}, blue_keys={"tracks": {"stamina": 0}, "ac": 9}),
+        "Red",
+        {"hits_landed": chance(0.5)},
+    ),
+    "the bell gives a breather, and brings the doctor": (
+        box("attack", red_keys={**PASSIVE, "tracks": {"stamina": 1, "cuts": 2}}, rounds=2, period_length=1),
+        "Red",
+        {"stamina": 2, "result": chance(0.5, "loss", "draw")},
+    ),
+    "the referee may stop one who gets up with nothing left": (
+        box("attack", blue_keys={"hp": 2}, get_up=60),
+        "Blue",
+        {"ending": {"knockout": 0.55 * 0.4, "technical knockout": 0.55 * 0.3, "decision": 0.45 + 0.55 * 0.3}},
+    ),
+}
+
+
+@each(QUEENSBERRY)
+def test_queensberry(source, fighter, expected):
+    check(source, fighter, **expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "variant"), [("queensberry", ""), ("wrestler", ""), ("editions", "3.5"), ("editions", "5th edition")]
+)
+def test_simpy_and_the_kernel_play_a_bundled_ruleset_alike(name, variant):
+    scenario = sim.load(name).variants[variant] if variant else sim.load(name)
+    pd.testing.assert_frame_equal(
+        *(sim.run(scenario, 100, 1, engine=engine).trials for engine in ("simpy", "compiled"))
     )
-    page = " ".join(str(sim.show(table)).split())
-    assert "Changed: ruleset = dnd-5e (was fighters-handbook). " in page
-    assert "Mean length in real time 5 min 30 s −4.5 min" in page
-    assert "5 min 2 min −3 min" in page  # a point of regeneration, against the timer

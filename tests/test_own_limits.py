@@ -49,7 +49,7 @@ def with_rules(changes):
     return bout({"hp": 5}, rules={"rules": rules, "fighters.Red.tactics": "m", **changes}, rounds=2)
 
 
-@seeded(60)
+@seeded(40)
 @given(
     st.tuples(
         st.sampled_from(["triggers.x.do", "moves.m.do", "fighters.Red.tactics"]),

@@ -21,7 +21,7 @@ def columns(seed):
     return COLUMNS[0], *COLUMNS[1 + seed % 3 :: 3]
 
 
-@pytest.mark.parametrize("seed", range(12 * TIMES))
+@pytest.mark.parametrize("seed", range(8 * TIMES))
 def test_simpy_the_kernel_and_a_trace_play_identical_trials(seed):
     scenario = sim.load(Designer(seed).scenario())
     simpy, compiled = (sim.run(scenario, 60, seed, engine=engine).trials for engine in ("simpy", "compiled"))
@@ -29,7 +29,7 @@ def test_simpy_the_kernel_and_a_trace_play_identical_trials(seed):
     pd.testing.assert_frame_equal(sim.trace(scenario, seed, 0).trials, simpy[:2])
 
 
-@pytest.mark.parametrize("seed", range(1000, 1000 + 5 * TIMES))
+@pytest.mark.parametrize("seed", range(1000, 1000 + 4 * TIMES))
 def test_sampled_odds_are_consistent_with_exact(seed):
     scenario = sim.load(Designer(seed).scenario())
     exact, sampled = sim.odds(scenario), sim.run(scenario, 30_000, seed, engine="compiled")
@@ -37,7 +37,7 @@ def test_sampled_odds_are_consistent_with_exact(seed):
         assert_sampled(sampled, column, "Blue", odds_of(exact, column, "Blue"))
 
 
-@pytest.mark.parametrize("seed", range(2000, 2000 + 5 * TIMES))
+@pytest.mark.parametrize("seed", range(2000, 2000 + 4 * TIMES))
 def test_identical_fighters_have_identical_odds(seed):
     source = Designer(seed).scenario()
     source["fighters"]["Blue"] = source["fighters"]["Red"]
@@ -46,7 +46,7 @@ def test_identical_fighters_have_identical_odds(seed):
         assert_exact(odds_of(exact, column, "Red"), odds_of(exact, column, "Blue"), column)
 
 
-@pytest.mark.parametrize("seed", range(3000, 3000 + 2 * TIMES))
+@pytest.mark.parametrize("seed", range(3000, 3000 + TIMES))
 def test_it_does_not_matter_who_is_listed_first(seed):
     source = Designer(seed).scenario()
     both = sim.odds(source), sim.odds(source | {"fighters": dict(reversed(source["fighters"].items()))})

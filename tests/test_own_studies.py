@@ -1,4 +1,4 @@
-"""Every command works with a designer's own rules.
+"""Every command works with a designer's own rules, and with the other editions.
 
 A haymaker lands on any roll, and knocks out on `jaw` or less on a d10. Red has the stamina for two. Blue stands there.
 """
@@ -8,8 +8,10 @@ import json
 import jsonschema
 import pandas as pd
 import pytest
+from staging import PASSIVE
 
 import sim
+from sim.studies.listing import rules_in_force
 
 RING = """
 [rules]
@@ -87,3 +89,27 @@ def test_the_report_has_the_rules_and_their_figures(ring, command, tmp_path):
     page = (tmp_path / "ring.html").read_text(encoding="utf-8")
     for words in ("moves.haymaker", "triggers.lights", "Rounds of haymaker", "The trigger lights fires for Red"):
         assert words in page
+
+
+@pytest.mark.parametrize("edition", ["3.5", "5th edition"])
+def test_what_an_edition_does_not_use_is_not_shown(command, edition):
+    shown = repr(rules_in_force(sim.load("editions").variants[edition]))  # as a report lists them
+    shown += "".join(command(f"{line} editions --variant '{edition}'").out for line in ("trace --seed 1", "odds"))
+    unused = ["System Shock", "THAC0", "thac0", "failed_timer", "Mean saves"]
+    unused += ["regeneration", "are recovered by", "and 0 temporary"] if "5th" in edition else ["knockout.", "below 1"]
+    assert [words for words in unused if words in shown] == []
+
+
+@pytest.mark.parametrize("how", [{"exact": True}, {"trials": 50, "seed": 1}])
+def test_editions_are_compared_in_real_time(how):
+    # Five sure blows end it: five minutes in 2nd edition, and half a minute in 5th. Then Blue is at 0 hit points.
+    rules = {"attack": {"hits": 1, "damage": 2}, "knockout": {"chance": 0, "timer": "2 minutes"}}
+    fight = {"rules": rules, "bout": {}, "fighters": {"Red": {"hp": 10}, "Blue": {"hp": 10, **PASSIVE}}}
+    table = sim.compare(fight, {"5th": {"ruleset": "dnd-5e"}}, **how)
+    assert table.loc[("5th", "Blue", "real_length_mean"), ["value", "difference"]].tolist() == pytest.approx(
+        [0.5, -4.5]
+    )
+    page = " ".join(str(sim.show(table)).split())
+    assert "Changed: ruleset = dnd-5e (was fighters-handbook). " in page
+    assert "Mean length in real time 5 min 30 s −4.5 min" in page
+    assert "5 min 2 min −3 min" in page  # a point of regeneration, against the timer
