@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sim import limits
-from sim.adnd.cautions import cautions
+from sim.adnd.cautions import Watched, cautions
 from sim.adnd.night_cautions import night_cautions
 from sim.adnd.rules.night import rest_of
 from sim.adnd.rules.recovery import interval, rhythms
@@ -49,7 +49,7 @@ def prepare(file: AdndFile) -> Plan:
     """Resolve every name and unit, and refuse whatever could go wrong in play."""
     game = Game(file)
     Faults([*_times(game), *_starts(game), *_clashes(game), *_unknown_numbers(game), *_judges(game)]).check()
-    watched = [] if _is_by_the_book(game) else whole_trial(game, "odds", checks=True).watched
+    watched = _checked(game)
     own = by_name(*(mean for _, _, mean in own_columns(game)))
     cost, worst_cost = _costs(game)
     plan = Plan(
@@ -100,8 +100,8 @@ def _headline(game: Game) -> tuple[str, ...]:
     return "wake_median", "wake_p90", "wake_mean"
 
 
-def _is_by_the_book(game: Game) -> bool:
-    """Whether nothing could go wrong in play, so that loading need not write the trial out to check it."""
+def _checked(game: Game) -> Watched:
+    """Writing a trial out finds what could go wrong in it. Parts that are by the book need not be written."""
     rules = game.rules
     dice = [rules.attack.gauntlets, *(row.damage for chart in rules.charts.values() for row in chart)]
     dice += [who.sheet.weapon for who in game.characters if who.sheet.weapon]
@@ -109,8 +109,12 @@ def _is_by_the_book(game: Game) -> bool:
     changed = [
         key for key, part in game.parts if not isinstance(part, Formula) or part.text not in ("base", "0", "1", "100")
     ]
-    plain = set(changed) <= {"rules.locations.numbed"} and not any(who.tactics for who in game.characters)
-    return plain and blow <= limits.HIT_POINTS and rules.damage.lasting.denominator < 10**9
+    changed = [key for key in changed if key != "rules.locations.numbed"]
+    plain = blow <= limits.HIT_POINTS and rules.damage.lasting.denominator < 10**9
+    if plain and not changed and not any(who.tactics for who in game.characters):
+        return []
+    only_blows = plain and all(key.startswith(("rules.attack.", "rules.knockout.chance")) for key in changed)
+    return whole_trial(game, "odds", checks=True, recoveries=not only_blows).watched
 
 
 def _times(game: Game) -> Faults:

@@ -17,7 +17,7 @@ from sim.program.values import DICE, LARGEST, Value, Whole, bounds
 
 _ORIGIN = 0  # a column for the group of states that a row began as; no value or cell has this name
 _MANY = 100_000  # states, from which it pays to merge them as soon as possible
-_REMEMBERED = 300_000  # outcomes of one step
+_REMEMBERED = 1_500_000  # outcomes of one step
 
 
 class _Known:

@@ -79,7 +79,9 @@ class _Source:
             elif isinstance(statement, Note):
                 note = f"note{len(self.lines)}"
                 self.names[note] = statement
-                found = (f"{key}={self.say(own)}" for key, own in statement.fields.items() if isinstance(own, Value))
+                found = (
+                    f"{key}=int({self.say(own)})" for key, own in statement.fields.items() if isinstance(own, Value)
+                )
                 self.lines.append(f"{indent}tell({note}.kind, dict({note}.fields, {', '.join(found)}))")
             elif isinstance(statement, When):
                 self.lines.append(f"{indent}if {self.say(statement.condition)}:")

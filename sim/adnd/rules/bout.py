@@ -262,8 +262,8 @@ class Bout(Fight):
             columns = {"result": result, "ending": ending, "bout_rounds": self.red.round}
             columns |= {"finish": finish(columns), "knockdowns_taken": me.knockdowns}
             columns["bout_periods"] = last_period(self.rules.period_length, columns)
-            for column in self.tallies:
-                columns[column] = me.count(column)
+            columns |= {name: me.count(name) for name in self.tallies}
+            columns["knocked_down"] = some(columns["knocked_down"])
             for column, value in columns.items():
                 me.record(column, value)
             if me is self.red:

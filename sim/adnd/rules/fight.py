@@ -143,6 +143,7 @@ class Fight(ABC):
         self.next_round()
         for me in self.fighters():
             me.round, me.fall, me.swings = self.round, 0, 0
+            me.set("knocked_down", some(me.count("knocked_down")))  # exact odds carry this sooner than the number
         self.face()
         self.moment("round start")
 
@@ -191,7 +192,7 @@ class Fight(ABC):
     def knocked_down(self, me: Boxer, got_up: Whole) -> None:
         """Count a knockdown."""
         me.knockdowns += got_up
-        me.set("knocked_down", me.get("knocked_down", 0, 1) | got_up)  # exact odds carry this sooner than the number
+        me.add("knocked_down", got_up)
         self.score(me, got_up * -self.game.rules.scoring.knockdown if self.judged else 0)
 
     def blow_triggers(self, scene: Scene, blow: Blow) -> None:

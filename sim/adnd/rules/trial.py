@@ -13,7 +13,7 @@ from sim.text import count_of
 
 
 @lru_cache(maxsize=4)
-def whole_trial(game: Game, purpose: Purpose, checks: bool = False) -> Program:
+def whole_trial(game: Game, purpose: Purpose, checks: bool = False, recoveries: bool = True) -> Program:
     """The bout, if there is one, and then everyone's recovery."""
     program = Program(Layout(game.width), purpose, checks)
     if game.crowd:
@@ -32,7 +32,7 @@ def whole_trial(game: Game, purpose: Purpose, checks: bool = False) -> Program:
                 arrive(me)
             share_healers(program, game)
             close_night(program, game)
-    for me in () if game.healers else fighters:
+    for me in fighters if recoveries and not game.healers else ():
         name = me.characters[0].name
         doses = sum(healing.who in (None, name) for healing in game.file.healing)
         cause = f"the ways that {name}'s damage and timers can be rolled"
