@@ -38,6 +38,12 @@ def test_it_saves_its_tables_and_its_picture(hand):
     assert Path("m.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_odds_under_best_play_are_saved_when_they_are_asked_for(hand):
+    found = json.loads(hand("--odds --format json --out odds.xlsx").out)
+    assert [row["worth"] for row in found["moves"]] == [None, close(3 / 16), None, close(1 / 16)]
+    assert pd.read_excel("odds.xlsx").query("metric == 'win'")["value"].tolist() == close([5 / 8, 0])
+
+
 def test_the_picture_maps_what_decides_the_move():
     """The finisher is sure against a foe at 2 hit points or fewer, and useless otherwise. It needs all his wind."""
     finisher = {"if": "me.wind == 2", "damage": "2 * (foe.hp <= 2)", "to_hit": 20}
@@ -79,7 +85,14 @@ def test_a_large_bout_is_refused_before_most_of_the_budget_is_spent(changes, cau
             sim.solve(sim.load(GUESS).replace(changes), budget=0.1)
     finally:
         watcher.reset(token)
-    assert 0 < max(spent) < 0.5
+    assert 0 < max(spent) < 0.2
+
+
+def test_a_refusal_of_the_odds_does_not_send_him_to_sample_other_play(monkeypatch):
+    best = sim.solve(GUESS)
+    monkeypatch.setattr("sim.limits.EXACT_STEPS", 1_000)
+    with pytest.raises(sim.ScenarioError, match=r"the odds under best play .* Paste its tactics"):
+        best.result.summary()
 
 
 def test_named_tactics_give_the_matrix_and_the_mix_that_were_worked_by_hand():

@@ -73,7 +73,9 @@ def solve(
     about = {"score": best.score, "findings": best.findings, "notes": list(best.notes)}
     about |= {"tactics": best.tactics, "tactics_cost": best.tactics_cost}
     table = best.moves.assign(score=best.moves.index.get_level_values("fighter").map(best.score))
-    answer = Answer(page, under.table, about, under.name) if metrics or d100 else Answer(page, table, about, "moves")
+    answer = Answer(page, table, about, "moves")
+    if odds:
+        answer = Answer(page, under.table, about | {"moves": table.reset_index().to_dict("records")}, under.name)
     saving.deliver(answer, format, best.plot)
     if policy:
         keeping.check_rows(len(best.policy))

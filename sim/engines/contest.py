@@ -158,6 +158,7 @@ class Tree:
             budget.cause = f"{contest.size}: there are {len(positions):,} positions in round {number} alone"
             new, to_go = positions[positions >= self._offered.shape[1]], contest.rounds - number
             self._add_clashes(new, min(number, to_go))
+            filing = budget.left
             clashed = _reached(self.spread(positions, np.ones((len(positions), self.pairs))))
             onward = self._onward(self._between, self.clashed.columns(clashed) | self._clock(number), len(clashed))
             ways = sum(piece.nnz for _, piece, _ in self._parts(positions))
@@ -166,10 +167,11 @@ class Tree:
             budget.hold(self._bytes)
             budget.spend(2 * ways + 300_000)
             owed += (later := passes(len(positions), ways))
-            # A round that is no smaller than the one before is taken to be followed by more like it: by all that are
-            # to go if it has nothing new, since play is then going in circles.
-            again = 0 if later < last else min(number, to_go) / 2 if len(new) else to_go
-            budget.expect(owed + again * (left - budget.left + later))
+            if later >= last:  # a round that is no smaller than the one before is taken to have more like it to come
+                budget.expect(owed + min(number, to_go) / 2 * (left - budget.left + later))
+                # If it has all the positions of the one before, or nothing new, then so will every round to go.
+                if not len(new) or (number > 1 and np.isin(self.rounds[-2].positions, positions).all()):
+                    budget.expect(owed + to_go * (filing - budget.left + later))
             last = later
 
     def _add_clashes(self, new: Rows, more_like_it: int) -> None:

@@ -75,8 +75,8 @@ def odds(scenario: Source, *, budget: float = 1, progress: bool = True) -> Resul
 class ExactOdds:
     """Gives the distribution for a fighter's place and a column, within so many times the usual budget."""
 
-    def __init__(self, scenario: Scenario, times: float, progress: bool = False) -> None:
-        budget, self.file = Budget(times), scenario.name
+    def __init__(self, scenario: Scenario, times: float, progress: bool = False, kind: type[Budget] = Budget) -> None:
+        budget, self.file = kind(times), scenario.name
         self.bar = Bar(f"Exact odds: the budget used (memory is capped at {budget.memory / 2**30:g} GB)", 1, progress)
         budget.advance = self.bar.advance
         with located(file=self.file), self.bar:

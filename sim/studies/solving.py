@@ -20,6 +20,10 @@ class _Budget(Budget):
     work, instead = "best play", "Shorten the bout, or use sim solve --among, which samples named tactics instead"
 
 
+class _OddsBudget(Budget):
+    work, instead = "the odds under best play", "Paste its tactics and use sim run, which samples those instead"
+
+
 def check_solvable(scenario: Scenario) -> None:
     """Refuse a scenario in which there is no choice to make."""
     with located(file=scenario.name):
@@ -73,7 +77,7 @@ class Solver:
 
     @cached_property
     def _odds(self) -> ExactOdds:
-        return ExactOdds(replace(self.scenario, plan=self.play.plan()), self.times, self.progress)
+        return ExactOdds(replace(self.scenario, plan=self.play.plan()), self.times, self.progress, _OddsBudget)
 
     def __call__(self, place: int, column: Column) -> Distribution:
         if not (figure := self._figures.get(column.name)):
