@@ -58,10 +58,13 @@ def _has_numba() -> bool:
     return True
 
 
-def blank(plan: Plan, trials: int) -> Arrays:
-    """Room for the columns that an engine fills."""
+def blank(plan: Plan, trials: int, **more: type) -> Arrays:
+    """Room for the columns that an engine fills, and any more. The system gives out one large block far quicker."""
+    kinds = {name: column.dtype for name, column in plan.columns.items() if not column.derived} | more
     rows = trials * len(plan.fighters)
-    return {name: np.empty(rows, column.dtype) for name, column in plan.columns.items() if not column.derived}
+    ends = np.cumsum([np.dtype(kind).itemsize * -(-rows // 8) for kind in kinds.values()])
+    parts = np.split(np.empty(ends[-1], np.int64), ends[:-1])
+    return {name: part.view(kind)[:rows] for (name, kind), part in zip(kinds.items(), parts, strict=True)}
 
 
 def copy_rows(trials: Iterable[Rows], arrays: Arrays) -> Arrays:

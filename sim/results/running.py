@@ -103,8 +103,8 @@ def _kept(scenario: Scenario, method: Method) -> Arrays:
             f"a table of {trials * fighters:,} rows (trials × fighters) is past the limit of {limits.ROWS_KEPT:,}. "
             "Play fewer trials, or ask only for summaries, which have no limit."
         )
-    columns = blank(scenario.plan, trials)
-    table = {**columns, "trial": np.empty(trials * fighters, np.int32), "fighter": np.empty(trials * fighters, np.int8)}
+    table = blank(scenario.plan, trials, trial=np.int32, fighter=np.int8)
+    columns = {name: values for name, values in table.items() if name in scenario.plan.columns}
 
     def rows(arrays: Arrays, batch: range) -> Arrays:
         return {name: array[batch.start * fighters : batch.stop * fighters] for name, array in arrays.items()}
