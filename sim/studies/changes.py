@@ -15,8 +15,11 @@ _LONGEST = 60
 
 def changes(baseline: Scenario, variant: Scenario) -> list[str]:
     """Each value in force that differs, by its path, however the variant came by it."""
-    whole = baseline.rulebook.ruleset == variant.rulebook.ruleset
-    found = list(_differences(_played(baseline, whole), _played(variant, whole), ()))
+    found = list(_differences(_played(baseline), _played(variant), ()))
+    if len(found) > _MOST_LISTED and baseline.rulebook.ruleset != variant.rulebook.ruleset:
+        # Another game is one change, and not the dozens that it brings.
+        before, after = (_played(own) | {"rules": own.rulebook.house} for own in (baseline, variant))
+        found = list(_differences(before, after, ()))
     if [*map(fold, baseline.fighters)] == [*map(fold, variant.fighters)][::-1] and len(baseline.fighters) > 1:
         found.append("the fighters are in the other order")
     return (
@@ -24,10 +27,9 @@ def changes(baseline: Scenario, variant: Scenario) -> list[str]:
     )
 
 
-def _played(scenario: Scenario, whole: bool) -> dict[str, Any]:
-    """Another built-in ruleset is one change, and not the dozens that it brings."""
+def _played(scenario: Scenario) -> dict[str, Any]:
     own = {key: value for key, value in scenario.to_dict().items() if key not in ("title", "variants", "metrics")}
-    return own | {"rules": scenario.rulebook.rules if whole else scenario.rulebook.house}
+    return own | {"rules": scenario.rulebook.rules}
 
 
 def _differences(before: Any, after: Any, keys: Keys) -> Iterator[str]:
