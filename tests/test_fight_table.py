@@ -77,7 +77,7 @@ def test_the_dead_and_a_double_knockout_are_told():
         return " ".join(str(Page("", d100_blocks(sim.run(scenario, 200, 1), "fight"))).split())
 
     assert "01–00 Red damage 1 never wakes" in page(bout(SURE, PASSIVE, fist(400)))
-    assert "the last to wake" in page(bout(SURE, SURE, fist(1, 100) | {"rules.attack.initiative_die": 2}))
+    assert "the longest that anyone is out" in page(bout(SURE, SURE, fist(1, 100) | {"rules.attack.initiative_die": 2}))
 
 
 def test_a_brawl_has_a_row_for_each_side_as_likely_as_the_trials_say():

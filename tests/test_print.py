@@ -61,6 +61,13 @@ def test_black_and_white_has_no_colour(command, line):
         assert np.ptp(np.asarray(png.convert("RGB")), axis=2).max() == 0
 
 
+def test_a_bracket_has_no_colour(tmp_path):
+    night = {"card": {"format": "bracket"}, "bout": {"rounds": 1}, "fighters": {"Pug": {"hp": 5, "count": 3}}}
+    sim.save_plot(sim.run(night, 20, 1), tmp_path / "card.png", black_and_white=True)
+    with Image.open(tmp_path / "card.png") as png:
+        assert np.ptp(np.asarray(png.convert("RGB")), axis=2).max() == 0
+
+
 def drawn(plot, look):
     figures = []
     picture(lambda figure: figures.append(plot(figure=figure).figure), io.BytesIO(), "svg", look=look)
@@ -95,6 +102,19 @@ def test_each_move_of_best_play_is_filled_as_in_the_legend():
     cells = [(tuple(own.get_facecolor()[0]), own.get_hatch() or "") for own in ax.collections]
     assert cells == [(own.get_facecolor(), own.get_hatch() or "") for own in ax.get_legend().legend_handles]
     assert len(set(cells)) == len(cells) > 1
+
+
+def test_figures_on_a_heat_map_stand_out_from_their_cells():
+    ax = drawn(sim.solve("queensberry", among=True, trials=40, seed=1).plot, Look(black_and_white=True)).axes[0]
+    colours = {text.get_color() for text in ax.texts if float(text.get_text()[:-1]) < 35}
+    assert colours == {"white"}
+
+
+@pytest.mark.parametrize(("inches", "notes"), [(2.5, 1), (9, 0)])
+def test_words_that_overlap_get_a_note(caplog, inches, notes):
+    night = {"card": {"format": "bracket"}, "bout": {"rounds": 1}, "fighters": {"Pugilist": {"hp": 5, "count": 8}}}
+    drawn(sim.run(night, 20, 1).plot, Look(inches))
+    assert sum("overlap" in message for message in caplog.messages) == notes
 
 
 def test_from_python(tmp_path):

@@ -1,10 +1,12 @@
 """Questions, against odds worked by hand and against pandas on the trials."""
 
+import json
 import math
 import pickle
 import re
 from functools import cache, partial
 from itertools import product
+from pathlib import Path
 
 import pytest
 from staging import PASSIVE, fist
@@ -224,6 +226,23 @@ def test_they_work_wherever_a_question_does(command):
     assert "given win" in command("run title-fight --trials 50 --metric 'wake_p75 given win'").out
     tuned = sim.tune(ambush(), {"bout.rounds": [1, 2, 3]}, metric=question, target=expected, trials=TRIALS, seed=1)
     assert tuned.best == {"bout.rounds": 2}
+
+
+def test_a_brawl_agrees_with_pandas():
+    sides = {side: {"side": side, "count": 2, "hp": 4} for side in ("Guard", "Sailor")}
+    result = sim.run({"bout": {"rounds": 4}, "fighters": sides}, 500, 1)
+    guard, _, sailor, other = wide_trials(result)
+    expected = (sailor.stopped & ~other.stopped)[guard.result == "win"].mean()
+    assert 0 < expected < 1
+    assert result.chance("Sailor 1.stopped and not Sailor_2.stopped given Guard 1.win") == pytest.approx(expected)
+
+
+def test_best_play_answers_a_question_about_a_move(command):
+    """Only a knockout wins, so the thief's best is always the move that cannot miss, and 1 hit in 5 knocks out."""
+    Path("sure.toml").write_text(ambush(judging="none").replace({"rules.moves.sure.to_hit": 20}).to_toml())
+    question = "win and sure_used == 2 and by_knockout"
+    found = json.loads(command(f"solve sure.toml --fighter Thief --metric '{question}' --format json").out)["summary"]
+    assert [row["value"] for row in found if row["metric"] == question] == pytest.approx([0.8 * 0.2, 0])
 
 
 def test_a_mean_time_stands_beside_the_chance_that_it_never_comes():

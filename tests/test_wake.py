@@ -82,3 +82,9 @@ def test_a_roll_is_told_and_a_seed_repeats_it(command):
 )
 def test_a_slip_names_its_option(command, line, message):
     assert message in command(line, status=2).err
+
+
+def test_a_ruleset_brings_no_note_on_rules_that_the_user_did_not_write(command):
+    line = "wake --hp 27 --now -2 --ruleset dnd-3.5"
+    assert "no effect" not in command(line).out
+    assert "rules.attack.damage has no effect" in command(f"{line} --set rules.attack.damage=3").out

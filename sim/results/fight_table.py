@@ -180,9 +180,9 @@ def fight_blocks(result: Estimates) -> list[Block]:
         "A row gives the middle round and time of the fights that it stands for, and their range in square brackets."
     )
     if (table["winner"].isna() & table["wake"].notna()).any():
-        reading += " Where nobody wins, the time is that of the last to wake."
-    loser = "The loser" if result.scenario.plan.duel else "The last loser to wake"
-    grid = Grid(["d100", "Winner", "By", clock.word.capitalize(), f"{loser} is out for"], lines)
+        reading += " Where nobody wins, the time is the longest that anyone is out."
+    out = "The loser is out for" if result.scenario.plan.duel else "The longest that a loser is out"
+    grid = Grid(["d100", "Winner", "By", clock.word.capitalize(), out], lines)
     return [Heading("The whole fight in one roll"), grid, reading, rounding]
 
 

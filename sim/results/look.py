@@ -1,9 +1,11 @@
 """How a picture is to look in a book: its width, its ink and its title."""
 
+import logging
 import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations
 from typing import TYPE_CHECKING, Any, Self
 
 from sim.dice.numbers import read_number, read_whole
@@ -67,7 +69,10 @@ def shrink(figure: "Figure") -> None:
     for text in dict.fromkeys(figure.findobj(Text)):
         text.set_fontsize(max(_SMALLEST_TEXT, float(text.get_fontsize()) * TEXT_SCALE))
     for ax in figure.axes:
-        ax.tick_params(labelsize=_SMALLEST_TEXT, length=2.5, pad=2)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_tick_params(
+                labelsize=_SMALLEST_TEXT, length=min(2.5, axis.get_tick_params().get("length", 9)), pad=2
+            )
         for line in [*ax.lines, *(legend.findobj(Line2D) if (legend := ax.get_legend()) else ())]:
             line.set(linewidth=line.get_linewidth() * 0.6, markersize=line.get_markersize() * TEXT_SCALE)
 
@@ -84,6 +89,15 @@ def fit_headings(figure: "Figure", axes: Iterable["Axes"]) -> None:
                 text.set_text(textwrap.fill(heading, letters))
                 if text.get_window_extent().width <= 0.96 * ax.bbox.width:  # type is a little wider in the file
                     break
+
+
+def warn_of_crowding(axes: Iterable["Axes"]) -> None:
+    """Text has a least size, so a large bracket or table does not fit a narrow picture."""
+    for ax in axes:
+        boxes = [text.get_window_extent() for text in ax.texts if text.get_text()]
+        if any(one.padded(-1).overlaps(other.padded(-1)) for one, other in combinations(boxes, 2)):
+            logging.getLogger(__name__).warning("Some words of this picture overlap. Give it a greater width.")
+            return
 
 
 def take_colour_out(figure: "Figure", palette: Iterable[str]) -> None:
@@ -117,9 +131,17 @@ def take_colour_out(figure: "Figure", palette: Iterable[str]) -> None:
                 artist.set_path_effects([withStroke(linewidth=artist.get_markeredgewidth() + 2, foreground="white")])
         elif isinstance(artist, Text):
             artist.set_color(ink(artist.get_color()))
+            if box := artist.get_bbox_patch():
+                box.set_edgecolor(ink(box.get_edgecolor()))
         elif isinstance(artist, Patch) and artist.get_fill():
             fill(artist, artist.get_facecolor())
         elif isinstance(artist, PolyCollection) and artist.get_alpha() is None:  # cells, and not a faint band
             fill(artist, artist.get_facecolor()[0])
         elif isinstance(artist, Collection) and not isinstance(artist, QuadMesh):
             artist.set_color("0.45")
+    for ax in figure.axes:
+        for image in ax.get_images()[:1]:
+            cells: Any = image.to_rgba(image.get_array())  # type: ignore[arg-type]
+            for text in ax.texts:
+                grey, *_, solid = cells[round(text.get_position()[1]), round(text.get_position()[0])]
+                text.set_color("white" if solid and grey < 0.5 else "black")

@@ -12,7 +12,7 @@ import numpy as np
 from sim.dice.durations import DAY, Clock
 from sim.errors import ScenarioError
 from sim.results.fonts import fonts_for
-from sim.results.look import TEXT_SCALE, Look, fit_headings, shrink, take_colour_out
+from sim.results.look import TEXT_SCALE, Look, fit_headings, shrink, take_colour_out, warn_of_crowding
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -74,6 +74,7 @@ def draw(
             text.set_fontfamily([*text.get_fontfamily(), *fonts])
     if figure and look.inches:
         fit_headings(figure, axes)
+        warn_of_crowding(axes)
     return axes[0]
 
 

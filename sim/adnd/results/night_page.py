@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from sim import limits
-from sim.adnd.scenario.columns import own_columns, period_metrics
+from sim.adnd.scenario.columns import has_count, own_columns, period_metrics
 from sim.adnd.scenario.game import Game
 from sim.adnd.scenario.night_columns import HEALER_RESTED, entering, stage_names
 from sim.engines.distributions import pooled
@@ -184,5 +184,7 @@ def brawl_page(result: Result) -> Iterator[Block]:
     yield Heading("Each fighter, with times from when he is stopped")
     fates = {"stopped": "Stopped", "knocked_out?": "Knocked out"} | _WAKING | _doses(game)
     yield from _table(result, entries, fates)
+    if has_count(game):
+        yield "In boxing's words, a blow's knockout is a count-out (KO). One who beats the count fights on."
     yield from _own_rules(result, entries, "")
     yield _margin(result)
