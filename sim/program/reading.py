@@ -60,10 +60,12 @@ class Reading:
             other, ends = args[-1 - place], _ANY
             if op in ("lt", "le", "eq", "ne"):
                 ends = bounds(other)[0] - 1, bounds(other)[1] + 1
-            elif op == "within":
+            elif op in ("within", "min", "max") or (op == "pick" and place):
                 ends = _cut(own, statement)
-            elif op in ("min", "max"):
-                ends = (-LARGEST, bounds(other)[1]) if op == "min" else (bounds(other)[0], LARGEST)
+            elif op == "mul" and isinstance(other, int) and other > 0:
+                ends = own[0] // other, -(-own[1] // other)
+            elif op == "odds" and place == 0:
+                ends = 0, bounds(other)[1]
             elif op in ("add", "sub") and place == 0:
                 low, high = bounds(other)
                 ends = (own[0] - high, own[1] - low) if op == "add" else (own[0] + low, own[1] + high)
