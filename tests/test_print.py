@@ -106,8 +106,8 @@ def test_each_move_of_best_play_is_filled_as_in_the_legend():
 
 def test_figures_on_a_heat_map_stand_out_from_their_cells():
     ax = drawn(sim.solve("queensberry", among=True, trials=40, seed=1).plot, Look(black_and_white=True)).axes[0]
-    colours = {text.get_color() for text in ax.texts if float(text.get_text()[:-1]) < 35}
-    assert colours == {"white"}
+    darkest, *_, lightest = sorted(ax.texts, key=lambda text: float(text.get_text()[:-1]))
+    assert (darkest.get_color(), lightest.get_color()) == ("white", "black")
 
 
 @pytest.mark.parametrize(("inches", "notes"), [(2.5, 1), (9, 0)])
