@@ -62,6 +62,33 @@ def test_only_the_rules_that_bear_on_it_are_listed_with_house_rules_first():
     assert {"sap.cap", "charts.punching"} <= set(rules_of(sim.report("sleeping-guard", trials=50, seed=1)))
 
 
+def test_invented_rules_are_listed_a_line_to_a_key_and_so_is_a_rule_that_turns_another_off():
+    trigger = {"when": "every round", "do": ["heal(me, 1)", "rouse(me)"]}
+    scenario = sim.load("rematch").replace({"rules.triggers.salts": trigger, "rules.knockout.shock": 100})
+    page = sim.report(scenario, trials=20, seed=1)
+    assert rules_of(page)[:2] == ["knockout.shock", "triggers.salts"]
+    assert "when: every round\ndo: heal(me, 1)\ndo: rouse(me)" in page
+
+
+@pytest.mark.parametrize(
+    ("more", "lead", "strong", "weak"),
+    [
+        ({"card": {"format": "series", "best_of": 1}}, "Champion", "Ogg", "Mei"),
+        ({"fighters.Ogg.side": "watch", "fighters.Mei.side": "mob"}, "Which side wins", "watch", "mob"),
+    ],
+)
+def test_a_night_leads_with_who_wins_and_tells_a_likely_win_and_an_upset(more, lead, strong, weak):
+    fighters = {"Mei": {"hp": 4}, "Ogg": {"hp": 9, "level": 4}}
+    scenario = sim.load({"fighters": fighters, "bout": {}, "metrics": {"quick": "wake < 5"}}).replace(more)
+    page = sim.report(scenario, trials=100, seed=1)
+    unfolded, folded = page.split("<details>", 1)
+    assert lead in unfolded
+    assert "Your questions" in unfolded
+    assert "Fair betting odds" in folded
+    assert re.findall(r"<h2>(An? .*?)</h2>", folded) == [f"A win for the favourite ({strong})", f"An upset ({weak})"]
+    assert "--bout" not in page
+
+
 def test_a_report_with_sliders_holds_the_command_that_makes_it_again(command, tmp_path):
     command("report rematch --vary 'rules.knockout.timer=1..2 hours' --trials 50")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import socket
 import tomllib
 from dataclasses import replace
@@ -44,8 +45,10 @@ def answer(client, text, tool="odds", **asked):
 def test_typing_what_a_control_shows_changes_nothing(client, name):
     text = text_of(name)
     assert "fault" not in client.post("/edit", json={"text": text}).json["controls"].replace("default", "")
+    has_new_rules = name == "title-fight" or {"rules", "ruleset"} & set(tomllib.loads(text))
     for control in form(Document(text), (), ()).walk():
-        if control.kind in ("text", "lines") and "tables" not in control.keys and "charts" not in control.keys:
+        skipped = {"tables", "charts"} if has_new_rules else {"rules"}
+        if control.kind in ("text", "lines") and control.value and not skipped & set(control.keys):
             document = Document(text)
             document.edit("set" if control.kind == "text" else "lines", control.keys, control.value)
             assert document.text == text or sim.loads(document.text).variants == sim.load(name).variants != {}
@@ -65,12 +68,48 @@ def test_a_bout_stays_until_it_is_removed():
     assert sim.loads(edited("title-fight", ("remove", "bout"), ("add", "bout"))).plan.duel
 
 
+def test_the_bouts_controls_show_the_rulesets_ring_rules():
+    def shown(text):
+        return {own.keys[1]: own.value for own in form(Document(text), (), ()).walk() if own.keys[:-1] == ("bout",)}
+
+    assert shown(text_of("queensberry")).items() >= {"periods": "4", "rounds": "", "judging": "ten-point must"}.items()
+    assert shown(edited("queensberry", ("set", "bout.rounds", "3"))).items() >= {"periods": "", "rounds": "3"}.items()
+    there, back = ("set", "bout.judging", "damage"), ("set", "bout.judging", "ten-point must")
+    assert tomllib.loads(edited("queensberry", there))["bout"] == {"judging": "damage"}
+    assert tomllib.loads(edited("queensberry", there, back))["bout"] == {}
+    assert shown(edited("queensberry", ("remove", "bout"))) == {}
+
+
+def test_what_a_ruleset_does_not_use_is_marked_and_not_suggested(client):
+    text = edited("editions", ("remove", "variants"), ("set", "ruleset", "dnd-5e"))
+    reply = client.post("/edit", json={"text": text}).json
+    assert 'Time out, if System Shock fails <small class="idle">' in reply["controls"]
+    assert "rules.knockout.timer" in reply["paths"]
+    assert not [name for name in (*reply["paths"], *reply["metrics"]) if "failed" in name or name == "shock_made"]
+    switched_off = edited("rematch", ("set", "rules.knockout.shock", "100"))
+    assert "no effect" not in client.post("/edit", json={"text": switched_off}).json["controls"]
+
+
+def test_the_first_screen_offers_each_scenario_by_its_question(client):
+    cards = dict(re.findall(r'(?s)<button data-name="(.*?)".*?<b>(.*?)</b>', client.get("/").text))
+    assert set(cards) == set(bundled())
+    assert [name for name, question in cards.items() if not question.endswith("?")] == []
+
+
+def test_a_refusal_names_the_controls_and_not_the_flags(client):
+    (said,) = answer(client, text_of("queensberry"), "solve", budget="0.01")["faults"]
+    assert "Among named tactics" in said
+    assert "--" not in said
+
+
 def test_a_new_name_keeps_its_place_and_what_refers_to_it():
     text = edited("tavern-brawl", ("rename", "fighters.Scribe", "Old Tom"))
     assert sim.loads(text).fighters == ("Smith", "Old Tom", "Sailor")
     assert 'who = "Old Tom"' in text
     assert "# for whoever is unconscious" in text
     assert len(sim.loads(edited("wounded-march", ("rename", "fighters.Brand", "Dr. No"))).variants) == 3
+    unset = ("lines", ("variants", "no priest", "unset"), "healers.Priest"), ("rename", "healers.Priest", "Doc")
+    assert tomllib.loads(edited("tournament", *unset))["variants"]["no priest"] == {"unset": ["healers.Doc"]}
     with pytest.raises(sim.ScenarioError, match="already"):
         edited("tavern-brawl", ("rename", "fighters.Scribe", "smith"))
 
@@ -168,7 +207,10 @@ def test_no_document_reads_a_local_file(client, tmp_path):
     (local := tmp_path / "local.toml").write_text("[rules.knockout]\nshock = 1\n")
     named = answer(client, f"ruleset = '{local}'\n[fighters.A]\nhp = 9\n")
     swept = answer(client, text_of("rematch"), "sweep", path1="ruleset", values1=str(local))
-    assert all("cannot read other files" in own["faults"][0] for own in (named, swept))
+    (roster := tmp_path / "local.csv").write_text("name,hp\nA,9\n")
+    listed = answer(client, f"fighters = '{roster}'")
+    varied = answer(client, text_of("rematch") + f"\n[variants.other]\nfighters = '{roster}'", "variants")
+    assert all("cannot read other files" in own["faults"][0] for own in (named, swept, listed, varied))
     aim = {"path1": "fighters.Cassius.hp", "values1": "9", "metric": "dead", "target": "5%"}
     for own in ({"metric": f"{local}: dead"}, {"limited": f"{local}: dead", "lowest": "1%"}):
         assert "is not a variant" in answer(client, text_of("rematch"), "tune", **aim | own)["faults"][0]
@@ -176,7 +218,8 @@ def test_no_document_reads_a_local_file(client, tmp_path):
 
 def test_the_command_folds_in_the_files_that_its_scenario_names(tmp_path):
     (tmp_path / "club.toml").write_text("[rules.knockout]\nshock = 1\n")
-    (file := tmp_path / "own.toml").write_text('ruleset = "club.toml"\n[fighters.A]\nhp = 9\n')
+    (tmp_path / "club.csv").write_text("name,hp\nA,9\n")
+    (file := tmp_path / "own.toml").write_text('ruleset = "club.toml"\nfighters = "club.csv"\n')
     assert sim.loads(text_of(str(file))) == sim.load(file)
 
 

@@ -39,6 +39,8 @@ class Look:
     black_and_white: bool = False
     titled: bool = True
     panel: int | None = None
+    narrow: bool = False
+    """For a phone or a column of a page: small panels, one above another, so that their words stay legible."""
 
     @classmethod
     def chosen(cls, width: object, black_and_white: bool, titled: bool, panel: object) -> Self:

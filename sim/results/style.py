@@ -123,9 +123,12 @@ def _new_axes(panels: Sequence[Panel], title: str, notes: Sequence[str], figure:
         figure = plt.figure()
     inches, count = _look(figure).inches, len(panels)
     needs = np.max([getattr(panel, "inches", (0, 0)) for panel in panels], axis=0).tolist()
-    columns = 1 if inches and inches < _TWO_ACROSS else min(count, 2)
-    rows, width = math.ceil(count / columns), inches or max(8 if columns == 1 else 12, needs[0] * columns)
+    columns = 1 if (narrow := _look(figure).narrow) or (inches and inches < _TWO_ACROSS) else min(count, 2)
+    usual = 5.2 if narrow else 8 if columns == 1 else 12
+    rows, width = math.ceil(count / columns), inches or max(usual, needs[0] * columns)
     letters, tall = (width / TEXT_SCALE, max(3.0, 0.62 * width / columns)) if inches else (width, 4.2)
+    if narrow:  # it is on a page, which has these
+        title, notes, tall = "", (), 3.9
     tall = max(tall, needs[1] * (TEXT_SCALE if inches else 1))
     # A picture gets passed on without its page, so it says itself what it rests on.
     lines = [line for note in notes[:_MOST_NOTES] for line in textwrap.wrap(note, int(13.5 * letters))]

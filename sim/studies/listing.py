@@ -11,6 +11,8 @@ from sim.scenario.schema import key_schema
 from sim.studies.typed import as_typed
 from sim.text import fold
 
+_INVENTED = ("tracks", "moves", "conditions", "triggers", "tactics")
+
 
 class Rule(NamedTuple):
     """One rule in force. `by_the_book` is what the ruleset says, if this is a house rule."""
@@ -21,20 +23,30 @@ class Rule(NamedTuple):
     by_the_book: str | None
 
 
+def idle_in(scenarios: Sequence[Scenario]) -> set[str]:
+    """The paths under `rules` that play no part in any of these."""
+    return set.intersection(*(own.family.idle_rules(own.to_dict(), own.plan.tables) for own in scenarios))
+
+
 def rules_in_force(scenario: Scenario, others: Sequence[Scenario] = ()) -> list[Rule]:
     """Each rule that bears on the scenario, or on others that are shown with it. A chart or a table is one rule."""
     book, rules = scenario.rulebook, []
-    idle = set.intersection(*(own.family.idle_rules(own.to_dict(), own.plan.tables) for own in (scenario, *others)))
+    idle = idle_in([scenario, *others])
     for keys in dict.fromkeys(keys[:2] for keys, _ in leaves(book.rules)):
         if keys[0] in idle or dotted(keys) in idle or keys[1:] == ():
             continue
         value, printed = get(book.rules, *keys), get(book.book, *keys)
-        before = "none" if printed is None else "its own chart" if isinstance(printed, list) else _line(printed)
+        if value == printed == "base":  # it says only that the book's own working stands
+            continue
+        before = "no such rule" if printed is None else "its own chart" if isinstance(printed, list) else _line(printed)
         if isinstance(value, dict) and isinstance(printed, dict):
             before = _line({key: own for key, own in printed.items() if own != value.get(key)})
         meaning = key_schema(scenario.family, ("rules", *keys)).get("description", "")
         by_the_book = None if as_typed(value) == as_typed(printed) else before
-        rules.append(Rule(dotted(keys), _laid_out(value), meaning, by_the_book))
+        if keys[0] in _INVENTED:
+            rules.append(Rule(dotted(keys), _as_lines(value), "", by_the_book))
+        else:
+            rules.append(Rule(dotted(keys), _laid_out(value), meaning, by_the_book))
     return rules
 
 
@@ -46,7 +58,7 @@ def setting(scenario: Scenario) -> list[tuple[str, str]]:
     for key in sorted(played, key=lambda key: (key != "fighters", key)):  # the same however the file is laid out
         value = data[key]
         if isinstance(value, dict) and value and all(isinstance(own, dict) for own in value.values()):
-            tables += value.items()
+            tables += [(name if key == "fighters" else f"{name} ({key[:-1]})", own) for name, own in value.items()]
         else:
             tables += [(key.capitalize(), own) for own in (value if isinstance(value, list) else [value])]
     return [(name, _line(own) or "to a finish") for name, own in tables]
@@ -56,6 +68,13 @@ def _line(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key} = {as_typed(own)}" for key, own in value.items())
     return as_typed(value)
+
+
+def _as_lines(value: Any) -> str:
+    """A move, a trigger or the like: a line for each key, and for each action or line of tactics."""
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {line}" for key, own in value.items() for line in _as_lines(own).splitlines())
+    return "\n".join(map(as_typed, value if isinstance(value, list) else [value])).strip()
 
 
 def _laid_out(value: Any) -> str | Page:

@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import re
 import shlex
 from collections.abc import Callable
 from functools import partial
@@ -14,11 +15,12 @@ import numpy as np
 from sim.engines.sampling import choose_seed
 from sim.results.d100 import d100_blocks
 from sim.results.export import check_output, whole_file
-from sim.results.page import STYLE, Grid, Page
+from sim.results.look import Look
+from sim.results.page import STYLE, Grid, Heading, Page
 from sim.results.result import Result
 from sim.results.running import odds, run
 from sim.results.style import picture
-from sim.results.trace import trace
+from sim.results.trace import Trace, trace
 from sim.results.wording import say_value
 from sim.scenario.data import get
 from sim.scenario.loading import Source, load
@@ -33,6 +35,8 @@ from sim.studies.typed import as_typed
 from sim.version import __version__
 
 _SEARCHED = 2_000  # trials in which to find stories, beside exact odds
+_LEADING = 2  # parts of the odds that are not folded
+_OUTSIDER = 0.002  # the least chance of an upset that is looked for
 
 
 class _Part(NamedTuple):
@@ -66,13 +70,13 @@ def report(
     result = odds(scenario) if exact else run(scenario, trials, seed, progress=progress)
     sliders = _sliders(scenario, points, show(sweep(scenario, _axes(points), **how))) if points else None
     panels = tuple(image(partial(result.plot, kind), narrow=True) for kind in scenario.family.panels(result))
+    lead, rest = _split(result)
     parts = [_Part("Roll once instead", Page("", blocks))] if (blocks := d100_blocks(result)) else []
     if scenario.variants:
         compared = compare(scenario, **how)
         parts.append(_Part("The variants", show(compared), (image(partial(plot, compared)),)))
-    for heading, number in _worth_telling(run(scenario, _SEARCHED, seed, progress=False) if exact else result).items():
-        story = trace(scenario, seed, number)
-        parts.append(_Part(heading, story.page(), (image(story.plot),)))
+    for heading, story in _stories(run(scenario, _SEARCHED, seed, progress=False) if exact else result).items():
+        parts.append(_Part(heading, without_flags(story.page()), (image(story.plot, narrow=True),)))
     rules = rules_in_force(scenario, [*scenario.variants.values(), *map(Varied(scenario).at, _along_axes(points))])
     flags = ["--exact"] if exact else ["--trials", str(result.trial_count)]
     flags += ["--seed", str(seed)]
@@ -81,13 +85,15 @@ def report(
     templates = Environment(loader=PackageLoader("sim.studies", "."), autoescape=True, trim_blocks=True)
     html = templates.get_template("report.html.j2").render(
         scenario=scenario,
-        answer=_Part("The odds", Page("", result.page().blocks), panels),
+        answer=_Part("The odds", lead, panels),
+        more=rest,
         sliders=sliders,
-        parts=[part._replace(page=Page("", part.page.blocks)) for part in parts],
+        parts=parts,
         house=[rule for rule in rules if rule.by_the_book is not None],
         rules=[rule for rule in rules if rule.by_the_book is None],
         setting=setting(scenario),
         style=STYLE,
+        on_screen=on_screen,
         version=__version__,
         flags=shlex.join(flags),
     )
@@ -98,16 +104,30 @@ def report(
 
 
 def image(draw: Callable[..., object], narrow: bool = False, titled: bool = False) -> str:
-    """What `draw(figure=)` draws, as a PNG in base64. A `narrow` panel keeps its words legible on a phone."""
-
-    def sized(figure: Any) -> None:
-        draw(figure=figure)
-        if narrow and figure.get_figheight() < 5.5:  # a bracket keeps the size that it asked for
-            figure.set_size_inches(5.2, 3.9)
-
+    """What `draw(figure=)` draws, as a PNG in base64. A `narrow` one keeps its words legible on a phone."""
     content = io.BytesIO()
-    picture(sized, content, "png", titled=titled)
+    picture(draw, content, "png", titled, Look(narrow=narrow))
     return base64.b64encode(content.getvalue()).decode()
+
+
+def on_screen(page: Page) -> str:
+    """A page's HTML with no title, where an interval is never broken across two lines."""
+    return re.sub(r"\([-−+]?\d[\d.,%–−+ to]*\)(?=</td>)", r"<span>\g<0></span>", Page("", page.blocks).html())
+
+
+def without_flags(story: Page) -> Page:
+    """A story for a reader who has no command line."""
+    return Page(story.title, [own for own in story.blocks if not (isinstance(own, str) and " --bout N" in own)])
+
+
+def _split(result: Result) -> tuple[Page, Page]:
+    """The answer, with the scenario's own questions and its notes, and then the figures that can be folded."""
+    plan = result.scenario.plan
+    blocks = list(result.page(odds=bool(plan.prize)).blocks)
+    starts = [place for place, own in enumerate(blocks) if isinstance(own, Heading)]
+    end = starts.pop() if plan.own else len(blocks) - len(result.notes)
+    start = starts[_LEADING] if len(starts) > _LEADING else end
+    return Page("", blocks[:start] + blocks[end:]), Page("", blocks[start:end])
 
 
 def _axes(points: list[dict[str, Any]]) -> dict[str, list[Any]]:
@@ -137,6 +157,20 @@ def _sliders(scenario: Scenario, points: list[dict[str, Any]], swept: Page) -> d
         "points": [figures.get(tuple(as_typed(cell(value)) for value in own.values()), []) for own in points],
         "notes": [block for block in swept.blocks if isinstance(block, str)],
     }
+
+
+def _stories(result: Result) -> dict[str, Trace]:
+    """Of a card or a brawl, a win for the favourite and an upset. Of anything else, a typical and an extreme wait."""
+    scenario, plan = result.scenario, result.scenario.plan
+    if plan.duel or not plan.prize:
+        return {heading: trace(scenario, result.seed, number) for heading, number in _worth_telling(result).items()}
+    chances = result.betting_odds()["chance"]
+    names = list(chances.index[chances >= _OUTSIDER])
+    told = zip(("A win for the favourite", "An upset"), dict.fromkeys(names[:1] + names[-1:]), strict=False)
+    return {
+        f"{heading} ({name})": trace(scenario, result.seed, find=plan.prize, fighter=plan.runners[name][0])
+        for heading, name in told
+    } or {"A trial": trace(scenario, result.seed)}
 
 
 def _worth_telling(result: Result) -> dict[str, int]:

@@ -6,21 +6,25 @@ import queue
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
+
+import pandas as pd
 
 import sim
 from sim.engines.progress import watcher
 from sim.results.page import Page
-from sim.studies.report import image
+from sim.studies.report import image, on_screen
+from sim.workbench.asking import Answer, Plot, Request
 from sim.workbench.document import rewritten
-from sim.workbench.tools import TOOLS, Answer, Plot, Request
+from sim.workbench.labels import for_screen
+from sim.workbench.tools import TOOLS
 
 Message = dict[str, Any]
-_KEPT = 12
+_KEPT = 3  # for each tool: a solved bout can be large
 _TICK = 0.1
-_answers: dict[str, Answer] = {}
+_answers: dict[str, dict[str, Answer]] = {name: {} for name in TOOLS}
 _drawing = threading.Lock()  # matplotlib's caches are shared between figures
 
 
@@ -28,8 +32,11 @@ class _Cancelled(BaseException):
     """Like Ctrl-C, it passes every handler on its way out."""
 
 
-def stream(request: Request, start: bool, download: str, gone: Callable[[], bool]) -> Iterator[str]:
-    """Lines of JSON: progress, and then the figures and each picture, or else the one file to `download`."""
+def stream(request: Request, query: Mapping[str, str], gone: Callable[[], bool]) -> Iterator[str]:
+    """Lines of JSON: progress, and then the figures and each picture, or else one file.
+
+    The query may say to `start` a tool that has a button, name a `download`, and ask for `narrow` pictures.
+    """
     messages, due = queue.SimpleQueue[Message | None](), 0.0
 
     def watch(label: str, done: float, total: float) -> None:
@@ -43,12 +50,12 @@ def stream(request: Request, start: bool, download: str, gone: Callable[[], bool
     def work() -> None:
         watcher.set(watch)
         try:
-            for message in _messages(request, start, download):
+            for message in _messages(request, "start" in query, query.get("download", ""), "narrow" in query):
                 messages.put(message)
                 if gone():
                     break
         except sim.ScenarioError as error:
-            messages.put({"faults": str(error).splitlines()})
+            messages.put({"faults": for_screen(str(error)).splitlines()})
         except _Cancelled:
             pass
         except Exception as error:
@@ -63,32 +70,35 @@ def stream(request: Request, start: bool, download: str, gone: Callable[[], bool
     yield '{"done": true}\n'
 
 
-def _messages(request: Request, start: bool, download: str) -> Iterator[Message]:
-    tool, key, _ = TOOLS[request.tool], request.model_dump_json(), request.scenario
+def _messages(request: Request, start: bool, download: str, narrow: bool) -> Iterator[Message]:
+    tool, answers = TOOLS[request.tool], _answers[request.tool]
+    request = request.without_hidden(tool.fields)
+    key = request.model_dump_json()
     if lacking := [own.label for own in tool.fields if own.needed and not request[own.name]]:
         yield {"faults" if start else "waiting": [f"Fill in: {', '.join(lacking)}."]}
         return
-    if tool.button and not (start or download or key in _answers):
+    if tool.button and not (start or download or key in answers):
         yield {"waiting": [f"Press “{tool.button}” for the scenario as it stands."]}
         return
-    kept = _answers.pop(key, None)
-    answer = _answers[key] = kept or tool.answer(request)
-    for oldest in list(_answers)[:-_KEPT]:
-        _answers.pop(oldest, None)
+    kept = answers.pop(key, None)
+    answer = answers[key] = kept or tool.answer(request)
+    for oldest in list(answers)[:-_KEPT]:
+        answers.pop(oldest, None)
     files = _files(request.tool, answer)
     if not download:
         offer = answer.offer and [answer.offer[0], _offered(request, answer.offer[1])]
         plots = answer.panels or ([answer.plot] if answer.plot else [])
-        html = Page("", answer.page.blocks).html()
+        blocks = [for_screen(own) if isinstance(own, str) else own for own in answer.page.blocks]
+        html = on_screen(Page("", blocks))
         yield {"html": html, "downloads": list(files), "offer": offer, "pictures": len(plots)}
         for place, plot in enumerate(plots):
-            yield {"picture": _picture(plot, narrow=bool(answer.panels)), "place": place}
+            yield {"picture": _picture(plot, narrow or bool(answer.panels)), "place": place}
     if name := download or (start and next(iter(answer.files), "")):
         yield {"file": files[name](), "name": name}
 
 
 def _offered(request: Request, scenario: "sim.Scenario") -> str:
-    return rewritten(request.text, scenario.to_dict())
+    return rewritten(request.text, scenario.draft.data)
 
 
 def _files(stem: str, answer: Answer) -> dict[str, Callable[[], str]]:
@@ -96,13 +106,18 @@ def _files(stem: str, answer: Answer) -> dict[str, Callable[[], str]]:
     if answer.files:
         return {name: partial(_encoded, text) for name, text in answer.files.items()}
     files: dict[str, Callable[[], str]] = {}
-    if table := answer.table:
-        files[f"{stem}.csv"] = lambda: _encoded(sim.to_csv(table()), "utf-8-sig")  # Excel needs the mark
+    for name, table in {stem: answer.table, **answer.tables}.items():
+        if table:
+            files[f"{name}.csv"] = partial(_csv, table)
     if answer.plot:
         files[f"{stem}.png"] = partial(_picture, answer.plot, titled=True)
     if answer.page.title:
         files[f"{stem}.md"] = lambda: _encoded(answer.page.markdown())
     return files
+
+
+def _csv(table: Callable[[], pd.DataFrame]) -> str:
+    return _encoded(sim.to_csv(table()), "utf-8-sig")  # Excel needs the mark
 
 
 def _encoded(text: str, encoding: str = "utf-8") -> str:

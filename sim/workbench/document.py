@@ -1,8 +1,10 @@
 """The scenario's text, and the edits that controls make to it. The text may be wrong for the moment."""
 
 import copy
+import re
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count, pairwise
 from typing import Any
@@ -12,6 +14,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 import sim
+from sim import limits
 from sim.scenario.data import Keys, Table, dotted, get, leaves, merged
 from sim.scenario.family import family_of
 from sim.scenario.files import Folder, parse_toml, rulesets
@@ -22,6 +25,8 @@ from sim.studies.typed import as_typed
 from sim.text import find, fold
 from sim.workbench.labels import REFERS_TO, noun
 
+_CRAMPED = re.compile(r"^[^#\n].*\n(?=\[)", re.MULTILINE)  # a line with a table's heading straight after it
+
 
 @lru_cache(maxsize=16)
 def scenario_of(text: str) -> "sim.Scenario":
@@ -29,16 +34,27 @@ def scenario_of(text: str) -> "sim.Scenario":
     return sim.loads(text)
 
 
+def variant_text(text: str, name: str) -> str:
+    """A variant, as a scenario of its own."""
+    scenario = scenario_of(text)
+    variant = scenario.variants[name].replace({"title": f"{scenario.title} ({name})"[: limits.TEXT]})
+    return rewritten(text, variant.draft.data)
+
+
 class Document:
     """The tables of a text, over the rules of its ruleset. Raises ScenarioError only if the text is not TOML."""
 
     def __init__(self, text: str) -> None:
         self.text, self.data = text, parse_toml(text)
-        rulebook = open_rulebook({}, Folder(None))
+        rulebook = open_rulebook({"bout": {}}, Folder(None))
         with suppress(sim.ScenarioError):  # a wrong ruleset is shown as a fault at its control
-            rulebook = open_rulebook({"ruleset": get(self.data, "ruleset")}, Folder(None))
+            rulebook = open_rulebook({"ruleset": get(self.data, "ruleset"), "bout": {}}, Folder(None))
         self.family, self.ruleset = family_of(rulebook.ruleset), rulebook.ruleset
         self.book: Table = {"rules": rulebook.book}
+        if rulebook.bout and isinstance(own := get(self.data, "bout"), dict):
+            # The file's length in rounds takes the place of the ruleset's in periods, and the other way round.
+            in_force = replace(rulebook, bouts=(*rulebook.bouts, ("", own))).bout
+            self.book["bout"] = {key: value for key, value in rulebook.bout.items() if find(key, in_force)}
 
     def schema(self, keys: Keys) -> Table:
         """The JSON Schema of the value under these keys."""
@@ -50,7 +66,11 @@ class Document:
     def names(self, key: str | int) -> list[str]:
         """The names that a key can refer to, such as the fighters for `who`."""
         keys = REFERS_TO.get(fold(str(key)))
-        table = merged(get(self.book, *keys), get(self.data, *keys)) if keys else None
+        return self.named(*keys) if keys else []
+
+    def named(self, *keys: str | int) -> list[str]:
+        """The names in a table, the book's and the file's."""
+        table = merged(get(self.book, *keys), get(self.data, *keys))
         return list(table) if isinstance(table, dict) else []
 
     def is_free(self, keys: Keys) -> bool:
@@ -103,7 +123,9 @@ class Document:
         elif "string" in types_of(schema) and find(text, self.names(keys[-1])):
             value = text.strip()  # the name of a list, and not a list of one line
         else:
-            value = [_typed(line, schema.get("items", {})) for line in text.splitlines() if line.strip()]
+            lines = [line.strip() for line in text.splitlines() if line.strip()]
+            known = (own for own in (get(self.data, *keys), get(self.book, *keys)) if own and lines_of(own) == lines)
+            value = next(known, [_typed(line, schema.get("items", {})) for line in lines])
         # An emptied box gives the default back, but something that the user has named stays until it is removed.
         return None if value in ("", []) and self._is_given(keys) else value
 
@@ -136,8 +158,13 @@ class Document:
 
         variants = get(self.data, "variants")
         for name, changes in variants.items() if isinstance(variants, dict) else ():
-            if isinstance(changes, dict) and any(moved(path) != path for path in by_path(changes)):
-                variants[name] = {moved(path): value for path, value in by_path(changes).items()}
+            flat = by_path(changes) if isinstance(changes, dict) else {}
+            after_move = {
+                moved(path): [moved(str(own)) for own in as_list(value)] if fold(path) == "unset" else value
+                for path, value in flat.items()
+            }
+            if after_move != flat:
+                variants[name] = after_move
         return new
 
     def _tidy(self, keys: Keys) -> None:
@@ -146,7 +173,8 @@ class Document:
             value, is_optional = get(self.data, *own), self.schema(own).get("default", ...) is None
             in_list = any(isinstance(key, int) for key in own)
             is_empty = value in ({}, []) and self._is_given(own) and not is_optional
-            if is_empty or (value is not None and not in_list and as_typed(value) == as_typed(get(self.book, *own))):
+            is_the_books = value is not None and as_typed(value) == as_typed(get(self.book, *own))
+            if is_empty or (is_the_books and not in_list and own != ("bout",)):
                 holder = get(self.data, *own[:-1])
                 del holder[_spelt(holder, own[-1])]
 
@@ -181,6 +209,11 @@ def as_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def lines_of(value: object) -> list[str]:
+    """A list, or a text of several lines, as a box shows it."""
+    return [line.strip() for each in as_list(value) for line in as_typed(each).splitlines() if line.strip()]
+
+
 def by_path(changes: Table) -> Table:
     """Nested changes as one value for each dotted path."""
     return {f"{keys[0]}.{dotted(keys[1:])}".rstrip("."): value for keys, value in leaves(changes)}
@@ -191,7 +224,8 @@ def rewritten(text: str, data: Table) -> str:
     with suppress(TOMLKitError, ValueError, LookupError):
         file = tomlkit.parse(text)
         _update(file, data, top=True)
-        if _in_order(tomllib.loads(kept := file.as_string())) == _in_order(data):
+        kept = file.as_string() if _CRAMPED.search(text) else _CRAMPED.sub(r"\g<0>\n", file.as_string())
+        if _in_order(tomllib.loads(kept)) == _in_order(data):
             return kept
     return tomli_w.dumps(data)  # tomlkit cannot edit every layout, and the values matter more than the comments
 

@@ -1,6 +1,6 @@
 """A control for each key of a scenario, made from its schema, so that a new key needs no code here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,13 +10,14 @@ from sim.scenario.data import Keys, Table, dotted, get, merged
 from sim.scenario.schema import types_of
 from sim.studies.typed import as_typed
 from sim.text import find, fold
-from sim.workbench.document import Document, as_list, by_path
-from sim.workbench.labels import label, noun
+from sim.workbench.document import Document, as_list, by_path, lines_of
+from sim.workbench.labels import for_screen, help_for, label, noun
 
 _SLIDER_STEPS = 30
 _ALL_SHOWN = 8  # a table with more keys than this folds away those that are not set
 _MOST_PARTS = 2 * limits.ENTRIES
-_FIRST, _LAST = ("title", "fighters", "bout"), ("ruleset", "rules", "metrics", "variants")
+_FIRST, _LAST = ("title", "fighters", "bout", "card", "healers"), ("ruleset", "rules", "metrics", "variants")
+_UNFOLDED = 3  # with more fighters than this, each starts folded
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
 
@@ -37,10 +38,13 @@ class Control:
     adds: tuple[str | int, str] | None = None
     """The key that stands for a new entry, and what to call one."""
     can: Sequence[str] = ()
-    """The edits that it offers: rename, copy, raise, remove."""
+    """The edits that it offers: rename, copy, raise, remove, open."""
     changed: bool = False
     """Whether it differs from the book's rule."""
     spare: bool = False
+    idle: bool = False
+    """Whether it is a rule that nothing in this scenario uses."""
+    unfolded: bool = False
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -56,8 +60,8 @@ class Control:
         return len(self.faults) + len(self.notes) + sum(part.alerts for part in self.parts)
 
 
-def form(document: Document, faults: Sequence[Fault], notes: Sequence[str]) -> Control:
-    """The controls, with each fault and note at the innermost one that it is about."""
+def form(document: Document, faults: Sequence[Fault], notes: Sequence[str], idle: Collection[str] = ()) -> Control:
+    """The controls, with each fault and note at the innermost one that it is about. `idle` are paths under `rules`."""
     whole = _control(document, (), document.data, document.book)
     places = {key: place for place, key in enumerate(_FIRST, -9)} | {key: place for place, key in enumerate(_LAST, 1)}
     whole.parts.sort(key=lambda part: places.get(str(part.keys[0]), 0))
@@ -65,9 +69,17 @@ def form(document: Document, faults: Sequence[Fault], notes: Sequence[str]) -> C
     for fault in faults:
         key = fold(fault.key)
         path, own = next(each for each in controls if f"{key}.".startswith(f"{each[0]}.") or not each[0])
-        own.faults.append(fault.cause if path == key else f"{fault.key}: {fault.cause}")
+        own.faults.append(for_screen(fault.cause if path == key else f"{fault.key}: {fault.cause}"))
     for note in notes:
-        max((whole, *whole.walk()), key=lambda own: _naming(note, own.keys)).notes.append(note)
+        max((whole, *whole.walk()), key=lambda own: _naming(note, own.keys)).notes.append(for_screen(note))
+    for _, own in controls:
+        own.idle = own.keys[:1] == ("rules",) and dotted(own.keys[1:]) in idle
+        if own.idle and own.changed and not own.alerts:
+            own.notes.append("This house rule has no effect, because nothing in the scenario uses it.")
+    for own in (own for own in whole.parts if own.kind != "absent" and own.keys[0] in _FIRST and own.parts):
+        own.unfolded = True
+        for part in own.parts:
+            part.unfolded = len(own.parts) <= _UNFOLDED
     return whole
 
 
@@ -83,8 +95,9 @@ def _naming(note: str, keys: Keys) -> int:
 def _control(document: Document, keys: Keys, own: Any, book: Any) -> Control:
     """`own` is what the file says, and `book` what the ruleset does."""
     schema, value = document.schema(keys), merged(book, own)
-    types, control = types_of(schema), Control(keys, label(keys[-1]) if keys else "", schema.get("description", ""))
-    control.changed = own is not None and book is not None
+    words = (label(keys), help_for(keys, schema.get("description", ""))) if keys else ("", "")
+    types, control = types_of(schema), Control(keys, *words)
+    control.changed = own not in (None, {}) and book is not None
     has_rows = "array" in types and "object" in types_of(document.schema((*keys, 0)))
     if isinstance(value, dict | list) and len(value) > _MOST_PARTS:
         control.kind, control.notes = "table", [f"{len(value):,} are too many for controls. Change them in the file."]
@@ -96,7 +109,7 @@ def _control(document: Document, keys: Keys, own: Any, book: Any) -> Control:
         control.kind, control.adds = "grid" if keys[0] == "rules" else "list", (0, noun(keys))
         for place, row in enumerate(as_list(value)):
             control.parts.append(part := _control(document, (*keys, place), row, None))
-            part.help = ""
+            part.help, part.unfolded = "", True
             part.label, part.can = f"{noun(keys).capitalize()} {place + 1}", ("raise", "copy", "remove")[not place :]
     else:
         _value(document, control, schema, value, book)
@@ -115,14 +128,27 @@ def _table(document: Document, control: Control, schema: Table, own: Table, book
         is_unset = get(own, key) is None and get(book, key) is None
         if key in known:
             is_wanted = key in schema.get("required", ()) or not keys or keys == ("rules",)
+            is_wanted = is_wanted or _is_called_for(document, part.keys)
             part.spare = is_unset and len(known) > _ALL_SHOWN and not is_wanted
         else:
             part.label, part.help = key, ""
             part.can = () if get(book, key) is not None else ("rename", "remove")
         if is_open and part.kind not in ("text", "choice", "flag"):
-            part.can = (*part.can[:1], "copy", *part.can[1:])
+            part.can = (*part.can[:1], "copy", *part.can[1:], *["open"] * (keys == ("variants",)))
     if is_fixed and not known and all(part.kind == "table" for part in control.parts):
         control.kind = "grid"
+
+
+def _is_called_for(document: Document, keys: Keys) -> bool:
+    """Whether the rest of the scenario asks for a fighter's key: tactics once there are moves, or a side in a brawl."""
+    if keys[0] != "fighters" or get(document.data, "bout") is None:
+        return False
+    if keys[-1] == "side":
+        fighters = get(document.data, "fighters")
+        return any(get(own, "side") for own in fighters.values()) or (
+            len(fighters) > 2 and get(document.data, "card") is None
+        )
+    return keys[-1] == "tactics" and bool(document.named("rules", "moves"))
 
 
 def _value(document: Document, control: Control, schema: Table, value: Any, book: Any) -> None:
@@ -130,7 +156,13 @@ def _value(document: Document, control: Control, schema: Table, value: Any, book
     default = schema.get("default") if book is None else book
     control.value, control.default = ("" if own in (None, []) else as_typed(own) for own in (value, default))
     control.choices = document.names(keys[-1]) or schema.get("examples") or ["true", "false"] * ("boolean" in types)
-    lines = [line for each in as_list(value) for line in as_typed(each).splitlines()]
+    if "tactics" in (keys[-1], *keys[1:2]) and (moves := document.named("rules", "moves")):
+        lists = f" Or name a list: {', '.join(control.choices)}." if control.choices else ""
+        control.help = (
+            f"He takes the first line that holds, such as {moves[-1]} if me.hp > 5. "
+            f"The moves are {', '.join(dict.fromkeys(['attack', *moves]))}.{lists}"
+        )
+    lines = lines_of(value)
     words = document.schema((*keys, 0)).get("enum", ()) if "array" in types else ()
     if words and all(find(line, words) for line in lines):
         control.kind, control.choices, control.value = "ticks", words, [find(line, words) for line in lines]

@@ -1,5 +1,7 @@
 """The players' words for keys. A key that is not listed here is its own label."""
 
+import re
+
 from sim.scenario.data import Keys
 from sim.text import fold
 
@@ -16,36 +18,99 @@ _LABELS = {
     "armor": "Armor before Dexterity",
     "at": "Arrives after",
     "at_zero": "At 0 hit points",
+    "awake_at": "Conscious from",
     "blows": "Blows already taken",
     "bout": "The bout",
     "cap": "Highest chance",
-    "card": "The card",
+    "card": "The card: several bouts",
+    "card.draw": "The draw",
+    "card.format": "Kind of card",
+    "card.rest": "Rest between bouts",
+    "carries": "Carries to the next bout",
     "con": "Constitution",
     "corner": "Recovered in the corner",
+    "count": "How many alike",
     "dex": "Dexterity",
+    "do": "What happens",
     "failed_timer": "Time out, if System Shock fails",
     "get_up": "Chance to beat the count",
+    "healers.chance": "Chance that he comes",
+    "healers.first": "Treats first, highest by",
+    "healers.takes": "Time for each dose",
+    "healers.treats": "Treats only if",
+    "healing.chance": "Chance that it comes",
+    "healing.who": "For whom",
     "hp": "Hit points",
     "if": "Only if",
     "lasting": "Lasting share",
+    "max": "Highest",
     "metrics": "Questions",
+    "min": "Lowest",
     "numbers": "Named numbers",
     "pull": "Pulls his punches",
     "resist": "Chance to resist",
+    "rules.start": "Starts at",
     "shock": "System Shock",
+    "side": "Side in a brawl",
     "str": "Strength",
     "system_shock": "System Shock",
+    "target": "Picks on, highest by",
     "temporary": "Temporary damage",
     "thac0": "THAC0",
     "timer": "Time knocked out",
     "useless": "Useless locations",
+    "while": "In force while",
+    "with": "Remedy",
+    "wounding": "Normal damage outright",
+}
+_FORMULA = "A formula, such as {}."
+_HELP = {
+    "bout": "With a bout, the fighters fight first. For a brawl, give every fighter a side, under his Show all.",
+    "card": "A tournament (bracket), a series between two, or one against all comers (gauntlet). It needs a bout.",
+    "do": "One action to a line, such as me.stamina -= 1, hurt(foe, 1d4), give(foe, dazed, 1) or knock_down(foe).",
+    "fighters": "",
+    "fighters.target": "In a brawl. With -foe.hp he picks on the weakest enemy, and with nothing, on any.",
+    "healers": "A healer is shared among the fighters, and his doses run out.",
+    "healers.doses": "With none given, they never run out.",
+    "healers.first": "With -me.hp he goes to the worst hurt, and with me.hp to the least.",
+    "healers.treats": _FORMULA.format("me.hp < me.max_hp / 2 and not me.eliminated"),
+    "healing": "One dose that may come, at a set time.",
+    "rules.if": _FORMULA.format("me.hp > 5 and round >= 2") + " Put 0 to turn it off.",
+    "rules.while": _FORMULA.format("me.hp < me.max_hp / 2"),
+}
+# Advice that names a command, and the control that does the same.
+_CONTROLS = {
+    r"use sim roster": "use Roster",
+    r"To play the card, use sim run": "To play the card, see Odds",
+    r"sim odds, with this as its --metric,": "Question",
+    r"use sim solve --among, which samples named tactics instead": "choose “Among named tactics” under Best play",
+    r"allow more with --budget (\S+) and wait": r"allow \1 times the usual work under Best play, and wait",
+    r"try sim solve queensberry": "open a scenario that has moves",
 }
 _NOUNS = {"metrics": "question", "remedies": "remedy", "tactics": "plan", "hours": "stretch", "days": "stretch"}
 
 
-def label(key: str | int) -> str:
+def _look_up(words: dict[str, str], keys: Keys, otherwise: str) -> str:
+    """An entry such as "card.rest" is for that key anywhere under the card, and comes before one for "rest"."""
+    key = str(keys[-1]).lower()
+    return words.get(f"{keys[0]}.{key}", words.get(key, otherwise))
+
+
+def label(keys: Keys) -> str:
     """What a key is called on the screen."""
-    return _LABELS.get(fold(str(key)), str(key).replace("_", " ").capitalize())
+    return _look_up(_LABELS, keys, str(keys[-1]).replace("_", " ").capitalize())
+
+
+def help_for(keys: Keys, description: str) -> str:
+    """The line under a control: the schema's description, unless that is only for those who write the file."""
+    return _look_up(_HELP, keys, description)
+
+
+def for_screen(advice: str) -> str:
+    """A fault or a note, for one who has no command line."""
+    for command, control in _CONTROLS.items():
+        advice = re.sub(command, control, advice)
+    return advice
 
 
 def noun(keys: Keys) -> str:

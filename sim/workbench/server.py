@@ -11,7 +11,7 @@ from collections import deque
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import waitress
 from flask import Flask, Response, abort, render_template, request
@@ -24,21 +24,25 @@ from sim.results.page import STYLE
 from sim.scenario.data import dotted
 from sim.scenario.files import bundled, decode, read_text
 from sim.scenario.sheets import sheet_text
+from sim.studies.listing import idle_in
 from sim.workbench.answering import stream
-from sim.workbench.document import Document, scenario_of
+from sim.workbench.asking import Request, offers
+from sim.workbench.document import Document, scenario_of, variant_text
 from sim.workbench.form import form
-from sim.workbench.tools import TOOLS, Request
+from sim.workbench.tools import TOOLS
 
 _HOST, _PORTS = "127.0.0.1", range(8501, 8601)
 _SIMPLEST = "title-fight"
+_BOUT, _AFTER = "One bout of AD&D", "Waking and healing in AD&D"
+_OWN, _NIGHT = "Moves, tactics and other editions", "Cards, brawls and shared healers"
 _POLICY = "default-src 'self'; img-src data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
 
 
 class Edit(BaseModel):
-    """A text, and what to do to it. `look` leaves it as it is."""
+    """A text, and what to do to it. `look` leaves it as it is, and so does `open`, which gives a variant's own text."""
 
     text: str
-    do: Literal["look", "set", "lines", "add", "copy", "rename", "raise", "remove"] = "look"
+    do: Literal["look", "set", "lines", "add", "copy", "rename", "raise", "remove", "open"] = "look"
     keys: tuple[int | str, ...] = ()
     value: str = ""
 
@@ -80,21 +84,37 @@ def application(first: str = "", name: str = "") -> Flask:
 
     @app.post("/answer")
     def answer() -> Response:
-        start, download = "start" in request.args, request.args.get("download", "")
         gone = request.environ.get("waitress.client_disconnected", lambda: False)
-        return Response(stream(Request.model_validate(request.json), start, download, gone), mimetype="text/plain")
+        return Response(stream(Request.model_validate(request.json), request.args, gone), mimetype="text/plain")
 
     return app
 
 
+class _Offer(NamedTuple):
+    name: str
+    title: str
+    text: str
+    question: str
+    tool: str
+
+
 @cache
-def _offered() -> dict[str, list[tuple[str, str, str, str]]]:
-    """By game, each bundled scenario's name, title and text, and the question in its first comment."""
-    games: dict[str, list[tuple[str, str, str, str]]] = {}
+def _offered() -> dict[str, list[_Offer]]:
+    """The bundled scenarios under their headings, each with the question in its first comment."""
+    groups: dict[str, list[_Offer]] = {heading: [] for heading in (_BOUT, _AFTER, _OWN, _NIGHT)}
     for name, title in sorted(sim.scenarios().items(), key=lambda entry: entry[0] != _SIMPLEST):
-        asked = re.match(r"# (.*\?)", text := read_text(bundled()[name]))
-        games.setdefault(Document(text).family.name, []).append((name, title, text, asked[1] if asked else title))
-    return games
+        asked, document = re.match(r"# (.*\?)", text := read_text(bundled()[name])), Document(text)
+        data = document.data
+        has_editions = {key for own in data.get("variants", {}).values() for key in own} == {"ruleset"}
+        is_night = "card" in data or "healers" in data or any("side" in own for own in data["fighters"].values())
+        heading = _NIGHT if is_night else _OWN if has_editions or "ruleset" in data else _BOUT
+        if document.family is not Document("").family:
+            heading = document.family.name
+        elif heading == _BOUT and "bout" not in data:
+            heading = _AFTER
+        offer = _Offer(name, title, text, asked[1] if asked else title, "variants" if has_editions else "odds")
+        groups.setdefault(heading, []).append(offer)
+    return groups
 
 
 def _edited(edit: Edit) -> dict[str, Any]:
@@ -106,28 +126,39 @@ def _edited(edit: Edit) -> dict[str, Any]:
     reply: dict[str, Any] = {}
     if edit.do != "look":
         try:
-            reply["keys"] = document.edit(edit.do, edit.keys, edit.value)
+            if edit.do == "open":
+                reply["opened"] = {"name": edit.keys[-1], "text": variant_text(edit.text, str(edit.keys[-1]))}
+            else:
+                reply["keys"] = document.edit(edit.do, edit.keys, edit.value)
         except sim.ScenarioError as error:
             reply["refusal"] = str(error)
         document = Document(document.text)  # the controls show what the text says
     try:
         scenario = scenario_of(document.text)
-        whole = form(document, (), scenario.plan.notes)
-        columns = [FIGHT] * scenario.plan.duel + [name for name, own in scenario.plan.columns.items() if own.listed]
-        reply |= {"title": scenario.title, "metrics": list(scenario.plan.metrics), "columns": columns}
+        plan = scenario.plan
+        whole = form(document, (), plan.notes, idle_in([scenario, *scenario.variants.values()]))
+        columns = [FIGHT] * bool(plan.prize and not plan.bouts) + [
+            name for name, own in plan.columns.items() if own.listed
+        ]
+        names = {"metrics": plan.metrics, "columns": columns, "fighters": scenario.fighters}
+        reply |= {key: [name for name in own if name not in plan.idle] for key, own in names.items()}
+        reply |= {"title": scenario.title, "offers": offers(scenario)}
     except sim.ScenarioError as error:
         whole = form(document, error.faults, ())
-    values = [own for own in whole.walk() if own.kind in ("text", "choice", "flag") and len(own.keys) > 1]
+    idle = {part.keys for own in whole.walk() if own.idle for part in own.walk()}
+    values = [own for own in whole.walk() if own.kind in ("text", "choice", "flag") and own.keys not in idle]
     return reply | {
         "text": document.text,
         "controls": render_template("controls.html.j2", whole=whole),
-        "fighters": document.names("who"),
         "paths": {dotted(own.keys): own.label for own in values if _is_worth_suggesting(own.keys)},
     }
 
 
 def _is_worth_suggesting(keys: tuple[int | str, ...]) -> bool:
-    return keys[0] not in ("metrics", "variants") and keys[:2] not in (("rules", "charts"), ("rules", "tables"))
+    return keys[0] not in ("title", "metrics", "variants") and keys[:2] not in (
+        ("rules", "charts"),
+        ("rules", "tables"),
+    )
 
 
 def text_of(source: str) -> str:
@@ -147,7 +178,7 @@ def serve(source: str | None, port: int | None, browser: bool) -> None:
     print(f"The workbench is at {address}. Press Ctrl-C to stop it.", file=sys.stderr)
     # The first picture is slow, so draw one while the browser starts.
     warm = Request(text=read_text(bundled()["rematch"]), tool="odds")
-    threading.Thread(target=deque, args=(stream(warm, False, "", lambda: False), 0), daemon=True).start()
+    threading.Thread(target=deque, args=(stream(warm, {}, lambda: False), 0), daemon=True).start()
     if browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     # Reading ahead is how a request learns that its page has stopped listening.

@@ -1,132 +1,26 @@
 """The tools. Each is a function from a request to an answer; the page, progress, cancel and downloads are shared."""
 
-import contextvars
 import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
-from pydantic import BaseModel
 
 import sim
-from sim.dice.numbers import read_whole
-from sim.engines.budget import allowed
 from sim.errors import located, shown
 from sim.results.d100 import d100_blocks, is_fight
 from sim.results.page import Block, Heading, Page
-from sim.results.panels import chance_bars
+from sim.results.panels import chance_bars, curves, stems
 from sim.results.sections import figures
 from sim.results.style import draw
 from sim.results.wording import how_made
-from sim.scenario.data import get
+from sim.scenario.data import dotted, get
 from sim.studies.changes import changes
+from sim.studies.report import without_flags
 from sim.studies.tune_goal import split_matchup
 from sim.text import find
+from sim.workbench.asking import Answer, Field, Request, Tool, whole
 from sim.workbench.document import scenario_of
-
-Found = TypeVar("Found")
-Plot = Callable[..., object]
-Use = Callable[[sim.Result], object]
-_QUICK = 0.03  # of the limit on exact odds: a few tenths of a second
-
-
-class Request(BaseModel):
-    """All that an answer depends on. `asked` has what is typed in the tool's fields."""
-
-    text: str
-    tool: str
-    asked: dict[str, str] = {}
-    baseline: str = ""
-    sampled: bool = False
-    trials: str = ""
-    seed: str = ""
-
-    @property
-    def scenario(self) -> "sim.Scenario":
-        return scenario_of(self.text)
-
-    @property
-    def dice(self) -> dict[str, Any]:
-        """The trials and the seed."""
-        return {"trials": _whole("Trials", self.trials), "seed": _whole("Seed", self.seed or "1")}
-
-    def __getitem__(self, name: str) -> Any:
-        return self.asked.get(name, "").strip() or None
-
-    def result(self, scenario: "sim.Scenario", use: Use = sim.Result.page) -> "sim.Result":
-        """Exact odds where they are quick for this use, and otherwise sampled ones."""
-        dice = self.dice
-        return self._quick_odds(scenario, use) or sim.run(scenario, **dice, keep=False, progress=False)
-
-    def _quick_odds(self, scenario: "sim.Scenario", use: Use = sim.Result.page) -> "sim.Result | None":
-        def odds() -> "sim.Result":
-            allowed.set(_QUICK)
-            use(result := sim.odds(scenario))  # a refusal can come as late as this
-            return result
-
-        with suppress(sim.ScenarioError):
-            return None if self.sampled else contextvars.copy_context().run(odds)
-        return None
-
-    def study(self, study: Callable[..., Found], *arguments: Any, **options: Any) -> Found:
-        """A study that is exact if the scenario's own odds are quick, and none of its points is refused."""
-        options["progress"] = False
-        if self._quick_odds(self.scenario):
-            with suppress(sim.ScenarioError):  # a fault in what was asked is raised again below
-                return study(*arguments, exact=True, **options, seed=self.dice["seed"])
-        return study(*arguments, **options, **self.dice)
-
-    def vary(self) -> dict[str, str]:
-        """The paths and values of the fields in `_VARY`."""
-        pairs = [(self[f"path{n}"], self[f"values{n}"]) for n in (1, 2)]
-        if any(bool(path) != bool(values) for path, values in pairs) or pairs[0][0] == pairs[1][0] is not None:
-            raise sim.ScenarioError("Name each thing to vary once, and give it some values to try.")
-        return {path: values for path, values in pairs if path}
-
-
-def _whole(name: str, text: str | None) -> int | None:
-    with located(name):
-        return read_whole(text, 0, 2**63 - 1) if text and text.strip() else None
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What a tool found. `plot(figure=)` draws it; `panels`, if given, are shown in its place, one by one."""
-
-    page: Page
-    plot: Plot | None = None
-    table: Callable[[], pd.DataFrame] | None = None
-    panels: Sequence[Plot] = ()
-    offer: "tuple[str, sim.Scenario] | None" = None
-    """A button's words, and the scenario that it puts on the screen."""
-    files: dict[str, str] = field(default_factory=dict)
-    """More downloads: the text of each, by name. The first is saved at once when the tool's button is pressed."""
-
-
-class Field(NamedTuple):
-    """A box to type in. It `suggests` paths, metrics, columns or fighters. A `sheet` is several lines, or a file."""
-
-    name: str
-    label: str
-    example: str = ""
-    suggests: str = ""
-    needed: bool = False
-    sheet: bool = False
-    wide: bool = False
-
-
-class Tool(NamedTuple):
-    """With a `button`, it waits to be started. Without, it follows every change."""
-
-    label: str
-    about: str
-    answer: Callable[[Request], Answer]
-    fields: Sequence[Field] = ()
-    button: str = ""
 
 
 def _say(text: str) -> Answer:
@@ -138,7 +32,7 @@ def _odds(request: Request) -> Answer:
     panels = [partial(result.plot, kind) for kind in result.scenario.family.panels(result)]
     # Some metrics take longer than is quick, so the table is worked out afresh.
     table = (lambda: sim.odds(result.scenario).summary()) if result.exact else result.summary
-    return Answer(result.page(), result.plot, table, panels)
+    return Answer(result.page(odds=bool(request["betting"])), result.plot, table, panels)
 
 
 def _question(request: Request) -> Answer:
@@ -152,10 +46,16 @@ def _question(request: Request) -> Answer:
     fighters = scenario.fighters[:1] if metric.column.shared else scenario.fighters
     found = {fighter: result.estimate(name, fighter) for fighter in fighters}
     chances = {"Everyone" if metric.column.shared else who: {"": own.value} for who, own in found.items()}
-    bars = chance_bars(chances, metric.title)
+    column = metric.column
+    if metric.statistic == "chance":
+        panel = chance_bars(chances, metric.title)
+    else:
+        spreads = {own: result.spread(column.name, who) for own, who in zip(chances, fighters, strict=True)}
+        is_time = column.kind == "time"
+        panel = curves(spreads, column.label, "Time", result.clock) if is_time else stems(spreads, column.label, "")
     return Answer(
         Page(scenario.title, [result.page().blocks[0], *figures(result, [name]), *result.notes]),
-        partial(draw, [bars], scenario.title, result.notes, None) if metric.statistic == "chance" else None,
+        partial(draw, [panel], scenario.title, result.notes, None),
         lambda: pd.DataFrame(list(found.values()), pd.Index(list(found), name="fighter")),
         offer=("Keep this question", scenario) if scenario is not request.scenario else None,
     )
@@ -172,6 +72,8 @@ def _difference(request: Request) -> Answer:
     with located(file="the baseline"):
         baseline = scenario_of(request.baseline)
     named = Heading(f"The baseline is “{baseline.title}”")
+    if baseline.family is not request.scenario.family:
+        return Answer(Page("", [named, "It is of another game, so there is nothing to compare. Pin this one instead."]))
     if not changes(baseline, request.scenario):
         return Answer(Page("", [named, "Nothing differs from it yet. Change something."]))
     return _tabled(request.study(sim.compare, baseline, {"on screen": request.scenario}), named)
@@ -184,12 +86,13 @@ def _variants(request: Request) -> Answer:
 
 
 def _sweep(request: Request) -> Answer:
-    options = {"metrics": request["metric"], "fighter": request["fighter"]}
+    options = {"metrics": request["metric"], "fighter": request["fighter"], "best_play": request.best_play}
     return _tabled(request.study(sim.sweep, request.scenario, request.vary(), **options))
 
 
 def _tune(request: Request) -> Answer:
     options = {name: request[name] for name in ("fighter", "tolerance")}
+    options["best_play"] = request.best_play
     aims = [(request[f"metric{n}"], request[f"target{n}"]) for n in ("", 2, 3)]
     options["targets"] = {metric: target for metric, target in aims if metric and target}
     if len(options["targets"]) != sum(map(any, aims)):
@@ -208,6 +111,26 @@ def _tune(request: Request) -> Answer:
     return Answer(found.page(), found.plot, lambda: found.table, offer=offer)
 
 
+def _solve(request: Request) -> Answer:
+    scenario, fighter = request.scenario, request["fighter"]
+    if request["among"]:
+        names = [name for name in (request["lists"] or "").split(",") if name.strip()]
+        among = sim.solve(scenario, fighter, among=names or True, **request.dice, progress=False)
+        return Answer(among.page(), among.plot, lambda: among.matrix)
+    best = sim.solve(scenario, fighter, budget=request["budget"] or 1, progress=False)
+    page = best.page()
+    if request["odds"]:
+        page = Page(page.title, [*page.blocks, Heading("The odds under this play"), *best.result.page().blocks[1:]])
+    pasted = scenario.replace({dotted(("fighters", name, "tactics")): own for name, own in best.tactics.items()})
+    return Answer(
+        page,
+        best.plot,
+        lambda: best.moves.assign(score=best.moves.index.get_level_values("fighter").map(best.score)),
+        offer=("Use these tactics", pasted),
+        tables={"policy": lambda: best.policy},
+    )
+
+
 def _roster(request: Request) -> Answer:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "roster.csv")).write_text(request.asked["roster"], encoding="utf-8")
@@ -216,9 +139,10 @@ def _roster(request: Request) -> Answer:
 
 
 def _story(request: Request) -> Answer:
-    trial, seed = _whole("Trial", request["trial"]) or 0, request.dice["seed"]
-    story = sim.trace(request.scenario, seed, trial, find=request["find"], fighter=request["fighter"])
-    return Answer(story.page(), story.plot, lambda: story.events)
+    trial, seed = whole("Trial", request["trial"]) or 0, request.dice["seed"]
+    options = {name: request[name] for name in ("find", "fighter", "bout")}
+    story = sim.trace(request.scenario, seed, trial, **options)
+    return Answer(without_flags(story.page()), story.plot, lambda: story.events)
 
 
 def _d100(request: Request) -> Answer:
@@ -248,6 +172,8 @@ _VARY = (
     Field("values2", "Its values to try"),
 )
 _WHO = Field("fighter", "For the fighter", suggests="fighters")
+_PLAYS = {"": "By their tactics", "both": "Both play their best", "one": "That fighter plays his best answer"}
+_PLAY = Field("play", "How they play", choices=_PLAYS, needs="moves", wide=True)
 _AIM = (
     Field("metric", "Figure to aim", "Such as win", "metrics", needed=True),
     Field("target", "Target", "Such as 50%", needed=True),
@@ -257,13 +183,14 @@ _AIM = (
     Field("target3", "Third target"),
     _WHO,
     Field("tolerance", "Near enough", "1%"),
+    _PLAY,
     Field("limited", "Figure to keep within limits", suggests="metrics", wide=True),
     Field("lowest", "At least"),
     Field("highest", "At most"),
 )
 
 TOOLS = {
-    "odds": Tool("Odds", "", _odds),
+    "odds": Tool("Odds", "", _odds, [Field("betting", "Add fair betting odds", tick=True, needs="prize")]),
     "question": Tool(
         "Question",
         "Pick a figure from the list, or compare columns of the results. Join comparisons with and, or, not and given.",
@@ -276,11 +203,24 @@ TOOLS = {
         "Sweep",
         "See the odds at each of some values.",
         _sweep,
-        [*_VARY, Field("metric", "Figure", "The main ones", "metrics"), _WHO],
+        [*_VARY, Field("metric", "Figure", "The main ones", "metrics"), _WHO, _PLAY],
         "Run the sweep",
     ),
     "tune": Tool(
         "Tune", "Find the values that come closest to your targets.", _tune, [*_VARY, *_AIM], "Find the values"
+    ),
+    "solve": Tool(
+        "Best play",
+        "Is a move too good, or not worth having? Solve for both, or for one against the other's tactics.",
+        _solve,
+        [
+            Field("among", "Solve", choices={"": "Exactly", "true": "Among named tactics"}),
+            Field("fighter", "Only for the fighter", "Both", "fighters"),
+            Field("lists", "Lists of tactics, with commas between", "All of them", needs="among"),
+            Field("budget", "Times the usual work to allow", "1", needs="exactly"),
+            Field("odds", "Add the odds under this play", tick=True, needs="exactly"),
+        ],
+        "Solve it",
     ),
     "roster": Tool(
         "Roster",
@@ -291,9 +231,14 @@ TOOLS = {
     ),
     "story": Tool(
         "Read a fight",
-        "",
+        "One trial told in full: a bout, a brawl or a whole night.",
         _story,
-        [Field("trial", "Trial", "0"), Field("find", "Or the first from there where", "Such as wake > 6 hours"), _WHO],
+        [
+            Field("trial", "Trial", "0"),
+            Field("find", "Or the first from there where", "Such as wake > 6 hours"),
+            _WHO,
+            Field("bout", "The bout to follow blow by blow", "Its number", needs="card"),
+        ],
     ),
     "d100": Tool(
         "d100 table",

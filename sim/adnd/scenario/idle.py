@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sim.adnd.scenario.game import Game
 from sim.dice.formulas import Formula
-from sim.scenario.data import Table, dotted, texts
+from sim.scenario.data import Table, dotted, get, texts
 from sim.text import fold
 
 _IN_THE_RING = ("attack", "moves", "tactics", "charts", "tables.attacks", "tables.attack_bonus", "tables.strength")
@@ -68,4 +68,7 @@ def idle_rules(data: Table, game: Game) -> set[str]:
         "locations": has_useless(game),
     }
     bears["tables.system_shock"] &= floored
+    for switch in ("shock", "chance"):  # the house rule that turns a thing off is what bears on it
+        if get(data, "rules", "knockout", switch) is not None and (floored if switch == "shock" else fights):
+            bears[f"knockout.{switch}"] = True
     return {path for path, does in bears.items() if not does}

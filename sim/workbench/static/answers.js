@@ -31,7 +31,8 @@ export async function answer(request, query, page) {
   $("#working").hidden = false;
   $("#working progress").removeAttribute("value");
   try {
-    const response = await post(`answer?${new URLSearchParams(query)}`, request, signal);
+    const narrow = innerWidth < 800 && { narrow: "" };
+    const response = await post(`answer?${new URLSearchParams({ ...query, ...narrow })}`, request, signal);
     if (!response.ok) return say([`The workbench refused this: ${response.statusText}.`], "fault");
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = ""; ; ) {

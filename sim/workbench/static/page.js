@@ -26,6 +26,28 @@ export async function post(route, body, signal) {
   return fetch(route, { method: "POST", headers, body: body instanceof Blob ? body : JSON.stringify(body), signal });
 }
 
+export function stored(store, key, value) {
+  try {
+    return value === undefined ? JSON.parse(store.getItem(key)) : store.setItem(key, JSON.stringify(value));
+  } catch {
+    return null; // the store is full or turned off, and the address still has the scenario
+  }
+}
+
+// The name and the text of the file that was picked. The server works out its encoding, or reads it as a sheet.
+export async function read(input) {
+  const [file] = input.files;
+  if (!file) return null;
+  const sheet = input.dataset.into ? file.name.split(".").pop() : "";
+  const reply = await post(`read?${new URLSearchParams({ sheet })}`, file.slice(0, 2 ** 21)).then(
+    (response) => response.json(),
+    () => ({ refusal: "the workbench is out of touch with sim explore." }),
+  );
+  input.value = "";
+  if (reply.refusal) toast(`${file.name}: ${reply.refusal}`);
+  return reply.refusal ? null : { name: file.name.replace(/\.\w+$/, ""), text: reply.text.replace(/\r\n?/g, "\n") };
+}
+
 // Makes the controls like the new HTML in place, so that the focus, the caret and the open folds stay.
 // A box for which `isTyping` holds is ahead of the HTML, and keeps what it has.
 export function patch(root, html, isTyping) {

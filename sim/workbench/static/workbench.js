@@ -1,7 +1,7 @@
 // The one document, and all that changes it. Controls, figures and downloads are functions of `work.text`.
 
 import { answer, cancel, outdate, say } from "./answers.js";
-import { $, $$, make, patch, post, reveal, save, toast } from "./page.js";
+import { $, $$, make, patch, post, read, reveal, save, stored, toast } from "./page.js";
 
 const UNDO_STEPS = 100;
 const RECENT = 8;
@@ -15,14 +15,6 @@ let typingIn = null; // keystrokes in one box are one step to undo
 const boxes = new WeakMap(); // the control that made each edit
 
 // Keeping the work
-
-function stored(store, key, value) {
-  try {
-    return value === undefined ? JSON.parse(store.getItem(key)) : store.setItem(key, JSON.stringify(value));
-  } catch {
-    return null; // the store is full or turned off, and the address still has the scenario
-  }
-}
 
 function address() {
   const asked = { how: work.asked.how, [work.tool]: work.asked[work.tool] };
@@ -77,7 +69,8 @@ function arrive(given = (history.state && stored(sessionStorage, history.state))
   controls.replaceChildren();
   typingIn = null;
   for (const form of document.forms)
-    for (const box of $$("[name]", form)) box.value = work.asked[form.getAttribute("name")]?.[box.name] ?? "";
+    for (const box of $$("[name]", form))
+      box[box.type === "checkbox" ? "checked" : "value"] = work.asked[form.getAttribute("name")]?.[box.name] ?? "";
   $("#text").value = work.text;
   showTool();
   change({ do: "look" });
@@ -131,6 +124,7 @@ async function settle() {
     record(own.edits.shift(), reply.text);
     draw(reply, edit, box);
     keep();
+    if (reply.opened) open({ ...reply.opened, asked: { how: work.asked.how } });
   }
   settling = null;
   if (work) ask();
@@ -174,6 +168,7 @@ function draw(reply, edit, box) {
   if (reply.unreadable && edit.do === "look") showFault();
   work.title = reply.title ?? work.title ?? work.name;
   document.title = $("#title").textContent = work.title;
+  if (reply.offers) $("#answers").dataset.offers = reply.offers.join(" ");
   $("#undo").ariaDisabled = !work.past.length;
   $("#redo").ariaDisabled = !work.future.length;
   for (const list of ["paths", "metrics", "columns", "fighters"].filter((own) => reply[own])) {
@@ -276,19 +271,6 @@ function askAgain() {
   outdate();
   keep();
   if (!settling) ask();
-}
-
-async function read(input) {
-  const [file] = input.files;
-  if (!file) return null;
-  const sheet = input.dataset.into ? file.name.split(".").pop() : "";
-  const reply = await post(`read?${new URLSearchParams({ sheet })}`, file.slice(0, 2 ** 21)).then(
-    (response) => response.json(),
-    () => ({ refusal: "the workbench is out of touch with sim explore." }),
-  );
-  input.value = "";
-  if (reply.refusal) toast(`${file.name}: ${reply.refusal}`);
-  return reply.refusal ? null : { name: file.name.replace(/\.\w+$/, ""), text: reply.text.replace(/\r\n?/g, "\n") };
 }
 
 for (const form of document.forms) {

@@ -1,54 +1,19 @@
-"""The workbench and the report, in Chromium. Figures on the screen are compared with the Python interface's."""
+"""The controls and the file, keeping the work, and the page itself."""
 
 import re
-import time
-from urllib.parse import urlparse
 
 import pytest
-from browsing import CHROMIUM, FLAGS, Bench, Server, expect, playwright
 
 import sim
 
-pytestmark = [
-    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH to drive"),
-    pytest.mark.xdist_group("browser"),
-]
+from .driving import MARKS, Bench, expect
+
+pytestmark = MARKS
 ODD = "</script><img src=x> [bold] $a$ \"q\" 'r' {{7*7}}"
 PHONE = {"width": 390, "height": 800}
 FIGHT, REMATCH, HP = sim.load("title-fight"), sim.load("rematch"), ("fighters", "Cassius", "hp")
+SPAR = "bout.rounds = 2\n[fighters]\nA.hp = 5\nB.hp = 4\n"
 WEAKER = REMATCH.replace({"fighters.Cassius.hp": 20})
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    own = Server(tmp_path_factory.mktemp("workbench"))
-    own.start()
-    yield own
-    own.stop()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-
-
-@pytest.fixture
-def page(browser):
-    """A page that must ask for nothing beyond this machine, and whose scripts must not fail."""
-    context, asked, errors = browser.new_context(viewport={"width": 1440, "height": 1000}), set(), []
-    context.set_default_timeout(30_000)
-    context.on("request", lambda request: asked.add(urlparse(request.url).hostname))
-    context.on("weberror", lambda error: errors.append(error.error))
-    yield context.new_page()
-    context.close()
-    assert not errors
-    assert asked <= {None, "127.0.0.1"}
-
-
-@pytest.fixture
-def bench(page, server):
-    return Bench(page, server)
 
 
 def test_downloads_have_what_is_on_the_screen_without_enter(bench):
@@ -62,7 +27,12 @@ def test_downloads_have_what_is_on_the_screen_without_enter(bench):
     assert bench.download("Download odds.png", None).startswith(b"\x89PNG")
     bench.press("Report")
     bench.box(*HP).fill("21")
-    assert "hp = 21" in bench.download("Download the report")
+    bench.box("rules", "knockout", "timer").fill("1d4")
+    bench.page.set_content(bench.download("Download the report"))
+    expect(bench.page.locator("#scenario")).to_contain_text("hp = 21")
+    rules = bench.page.locator(".rules > tbody > tr > td:first-child")
+    expect(rules.first).to_have_text("knockout.timer")
+    expect(rules.filter(has_text=re.compile("sap|scoring|punching"))).to_have_count(0)
 
 
 def test_through_a_restart_the_figures_agree_or_the_page_says_it_is_out_of_touch(bench, server):
@@ -148,11 +118,14 @@ def test_a_file_with_a_mistake_opens_for_mending(bench):
 
 
 def test_a_note_is_beside_its_control(bench):
-    bench.open("title-fight").box("bout", "periods").fill("3")
+    bench.open("title-fight", "sweep").box("bout", "periods").fill("3")
     expect(bench.part("bout", "periods").get_by_role("note")).to_contain_text("no effect")
     bench.part("fighters", "Cassius").get_by_label("Show all").check()
     bench.box("fighters", "Cassius", "weapon").fill("1d6")
     expect(bench.part("fighters", "Cassius", "weapon").get_by_role("note")).to_contain_text("no effect")
+    expect(bench.part("rules", "sap").locator("> summary")).to_contain_text("not used here")
+    bench.box("rules", "sap", "cap").fill("50")
+    expect(bench.part("rules", "sap").get_by_role("note")).to_contain_text("no effect")
 
 
 def test_fighters_healing_questions_and_variants_are_changed_on_screen(bench):
@@ -182,6 +155,10 @@ def test_fighters_healing_questions_and_variants_are_changed_on_screen(bench):
     bench.shows(sim.odds(wanted).page())
     bench.press("Variants")
     bench.shows(sim.show(sim.compare(wanted, exact=True)))
+    bench.press("Open variant")
+    bench.shows(sim.odds(wanted.variants["variant"]).page())
+    bench.page.go_back()
+    expect(bench.page.get_by_label("Name of variant")).to_be_attached()
 
 
 def test_a_chart_is_a_grid_and_the_file_and_the_controls_follow_each_other(bench):
@@ -197,74 +174,50 @@ def test_a_chart_is_a_grid_and_the_file_and_the_controls_follow_each_other(bench
 
 
 def test_own_rules_are_made_on_screen(bench):
-    bench.open("rematch").part("rules", "triggers").get_by_role("button", name="Add a trigger").click()
-    bench.box("rules", "triggers", "trigger", "when").fill("every 5 rounds")
-    bench.box("rules", "triggers", "trigger", "do").fill("heal(me, 1)\nheal(me, 2)")
-    trigger = {"when": "every 5 rounds", "do": ["heal(me, 1)", "heal(me, 2)"]}
-    bench.shows(sim.odds(REMATCH.replace({"rules.triggers.trigger": trigger})).page())
+    bench.open(SPAR, "sweep")
+    bench.add("track", "wind", "rules", "tracks").get_by_label("Starts at").fill("1")
+    bench.add("condition", "dazed", "rules", "conditions").get_by_label("To hit").fill("-4")
+    move = bench.add("move", "big swing", "rules", "moves")
+    move.get_by_label("Only if").fill("me.wind")
+    move.get_by_label("What happens").fill("me.wind -= 1")
+    trigger = bench.add("trigger", "daze", "rules", "triggers")
+    trigger.get_by_label("When", exact=True).fill("hit")
+    trigger.get_by_label("What happens").fill("hurt(foe, me.big_swing)\ngive(foe, dazed, 1)")
+    bench.add("plan", "wild", "rules", "tactics").get_by_label("wild", exact=True).fill("big swing")
+    bench.box("fighters", "A", "tactics").fill("wild")
+    bench.press("Odds")
+    rules = {
+        "tracks": {"wind": {"start": 1}},
+        "conditions": {"dazed": {"to_hit": -4}},
+        "moves": {"big swing": {"if": "me.wind", "do": "me.wind -= 1"}},
+        "triggers": {"daze": {"when": "hit", "do": ["hurt(foe, me.big_swing)", "give(foe, dazed, 1)"]}},
+        "tactics": {"wild": ["big swing"]},
+    }
+    bench.shows(sim.odds(sim.loads(SPAR).replace({"rules": rules, "fighters.A.tactics": "wild"})).page())
 
 
-def test_a_question_a_story_and_a_d100_table(bench):
-    bench.open("rematch").press("Question")
-    bench.fill({"Your question": "wake <= 30 minutes"})
-    expect(bench.figures).to_contain_text(f"{sim.odds(REMATCH).chance('wake <= 30 minutes'):.2%}")
-    bench.has_pictures()
-    name, chance, *_ = bench.download("Download question.csv").splitlines()[1].split(",")
-    assert (name, float(chance)) == ("Cassius", pytest.approx(0.88))  # System Shock at Constitution 14
-    bench.press("Keep this question")
-    expect(bench.box("metrics", "wake <= 30 minutes")).to_have_value("wake <= 30 minutes")
-    bench.press("Read a fight")
-    bench.fill({"Trial": "17"})
-    bench.shows((story := sim.trace(REMATCH, 1, 17)).page())
+def test_a_card_a_healer_and_a_brawl_are_made_on_screen_and_a_night_is_read(bench):
+    bench.open(SPAR, "story", trials=100).part("card").get_by_role("button", name="Add a card").click()
+    bench.part("card").get_by_label("Rest between bouts").fill("5 rounds")
+    bench.part("fighters", "B").get_by_label("Show all").check()
+    bench.part("fighters", "B").get_by_label("How many alike", exact=True).fill("3")
+    bench.add("healer", "Doc", "healers").get_by_label("Doses", exact=True).fill("2")
+    more = {"fighters.B.count": 3, "healers.Doc": {"with": "cure light wounds", "doses": 2}}
+    night = sim.loads(SPAR).replace({"card": {"format": "bracket", "rest": "5 rounds"}, **more})
+    bench.fill({"The bout to follow blow by blow": "2"})
+    bench.shows((story := sim.trace(night, 1, bout=2)).page())
     bench.has_pictures()
     assert bench.download("Download story.csv") == sim.to_csv(story.events)
-    bench.press("d100 table")
-    expect(bench.figures.locator("td")).to_have_text(sim.odds(REMATCH).d100().to_numpy().ravel().tolist())
-    bench.open("title-fight").press("d100 table")
-    bench.page.get_by_text("Trials and seed").click()
-    bench.page.get_by_label("Method").select_option("Always sampled")
-    bench.fill({"A table of": "fight", "Trials": "300"})
-    assert bench.download("Download d100.csv") == sim.to_csv(sim.run(FIGHT, 300, 1).d100("fight"))
-
-
-def test_a_sweep_a_tuning_and_a_roster(bench):
-    vary = {"fighters.Cassius.to_hit": "0..2"}
-    typed = {"Vary": "fighters.Cassius.to_hit", "Values to try": "0..2"}
-    bench.open("title-fight").press("Sweep")
-    bench.fill({**typed, "Figure": "win"})
-    bench.press("Run the sweep")
-    bench.shows(sim.show(swept := sim.sweep(FIGHT, vary, metrics="win", exact=True)))
-    bench.has_pictures()
-    assert bench.download("Download sweep.csv") == sim.to_csv(swept)
-    bench.press("Tune")
-    bench.fill({**typed, "Figure to aim": "win", "Target": "50%", "For the fighter": "Cassius"})
-    bench.press("Find the values")
-    tuned = sim.tune(FIGHT, vary, metric="win", target=0.5, fighter="Cassius", exact=True)
-    bench.shows(tuned.page())
-    bench.has_pictures()
-    bench.press("Use the best values")
-    expect(bench.box("fighters", "Cassius", "to_hit")).to_have_value(str(tuned.best["fighters.Cassius.to_hit"]))
-    expect(bench.figures.locator("table")).to_have_count(0)
-    bench.press("Roster")
-    sheet = {"name": "club.csv", "mimeType": "text/csv", "buffer": b"name;hp;str\r\nOgg;45;18\r\nMei;26;12\r\n"}
-    bench.page.get_by_label("Load a file").set_input_files(sheet)
-    expect(bench.page.get_by_label("The roster")).to_have_value(re.compile("Ogg"))
-    bench.press("Match them")
-    bench.shows(sim.roster(FIGHT, {"Ogg": {"hp": 45, "str": 18}, "Mei": {"hp": 26, "str": 12}}, exact=True).page())
-    bench.has_pictures()
-
-
-def test_long_work_shows_progress_and_cancel_stops_it(bench, server):
-    process = pytest.importorskip("psutil").Process(server.process.pid)
-    bench.open("title-fight").press("Sweep")
-    bench.fill({"Vary": "fighters.Cassius.hp", "Values to try": "1..3000"})
-    bench.press("Run the sweep")
-    expect(bench.page.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"0\.\d"))
-    bench.press("Cancel")
-    expect(bench.figures).to_contain_text("Cancelled")
-    deadline = time.monotonic() + 15
-    while process.cpu_percent(0.4) > 5 or process.children():
-        assert time.monotonic() < deadline
+    bench.press("Odds")
+    bench.page.get_by_label("Add fair betting odds").check()
+    bench.shows(sim.run(night, 100, 1).page(odds=True))
+    bench.press("Read a fight")
+    bench.press("Remove The card: several bouts")
+    bench.part("fighters", "B").get_by_label("Side in a brawl").fill("mob")
+    bench.part("fighters", "A").get_by_label("Side in a brawl").fill("watch")
+    brawl = night.replace({"card": None, "fighters.A.side": "watch", "fighters.B.side": "mob"})
+    bench.shows(sim.trace(brawl, 1).page())  # the bout's number has left the screen, and no longer counts
+    expect(bench.page.get_by_label("The bout to follow")).to_be_hidden()
 
 
 def test_a_late_answer_never_replaces_a_newer_one(bench):

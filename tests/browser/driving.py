@@ -1,5 +1,6 @@
-"""One `sim explore` and one Chromium for the browser tests, and the steps that a user takes."""
+"""The server, and the steps that a user takes."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -16,6 +17,10 @@ from sim.scenario.files import bundled
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+MARKS = [
+    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH to drive"),
+    pytest.mark.xdist_group("browser"),
+]
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=30_000)
@@ -51,11 +56,20 @@ class Bench:
         self.page, self.address, self.figures = page, server.address, page.locator("#figures")
         self.file = page.get_by_label("The scenario file")
 
-    def open(self, name):
-        link = {"scenario": bundled()[name].read_text(encoding="utf-8"), "asked": "{}"}
+    def open(self, source, tool="odds", trials=""):
+        """Follow a link to a bundled scenario or to a text. A tool that waits for its button draws nothing."""
+        text = bundled()[source].read_text(encoding="utf-8") if source in bundled() else source
+        link = {"scenario": text, "tool": tool, "asked": json.dumps({"how": {"trials": str(trials)}})}
         self.page.goto(f"{self.address}#{urlencode(link)}")
-        expect(self.page.locator("#figures table").first).to_be_attached()
+        expect(self.page.locator("#figures p").first).to_be_attached()
         return self
+
+    def add(self, noun, name, *keys):
+        """Add an entry to the table under these keys, and name it."""
+        self.part(*keys).get_by_role("button", name=f"Add a {noun}").click()
+        expect(self.page.get_by_label(f"Name of {noun}", exact=True)).to_be_focused()
+        self.type(name, "")
+        return self.part(*keys, name)
 
     def part(self, *keys):
         """The controls under these keys, unfolded."""
