@@ -16,6 +16,7 @@ from benchmarks.baselines.plain import bare_simpy, loop
 from benchmarks.baselines.stamina import stamina_kernel, stamina_loop
 from benchmarks.baselines.vectorised import numpy_arrays
 from benchmarks.best_play import rows as best_play_rows
+from benchmarks.night import night
 from benchmarks.workbench import workbench
 
 PATH = Path(__file__).with_name("reference.toml")
@@ -149,7 +150,7 @@ def memory():
 
 
 PARTS = {
-    part.__name__: part for part in (memory, sampling, own_rules, exact, best_play, start_up, scale, workbench, exile)
+    part.__name__: part for part in (memory, sampling, own_rules, exact, best_play, start_up, scale, night, workbench, exile)
 }
 
 if __name__ == "__main__":

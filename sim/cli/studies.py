@@ -216,11 +216,8 @@ def tune(
 def _targets(texts: list[str], metric: str | None) -> dict[str, str]:
     targets: dict[str, str] = {}
     for text in texts:
-        named, _, value = text.rpartition("=")
-        if re.search("[<>≤≥]", named[-1:] + value):
-            raise ScenarioError(
-                '--target: give the value to aim at, as in win=50%. For a bound, use --limit "quick<=5%".'
-            )
+        bound = re.fullmatch(r"(.*?)((?:[<>]=?|[≤≥])[^<>=≤≥]*)", text)
+        named, value = bound.groups() if bound else text.rpartition("=")[::2]
         if bool(named) == bool(metric):
             raise ScenarioError("--target: name the metric once, as in --target win=50%, or --metric win --target 50%.")
         if (key := metric or named.strip()) in targets:

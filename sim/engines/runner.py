@@ -1,5 +1,6 @@
 """The one batch runner: runs, searches and studies all play their trials through a `Method`."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
@@ -19,6 +20,7 @@ from sim.scenario.scenario import Scenario
 
 _KERNEL_SPEEDUP = 200  # over SimPy, at the least
 _BATCH_ROWS = 2**18
+_CROWD = 8  # fighters
 _BATCH_SECONDS = 0.3  # so that Ctrl-C is answered soon
 
 
@@ -41,6 +43,7 @@ class _Batches:
         cost = sum(plan.worst_cost / _KERNEL_SPEEDUP if engine == "compiled" else plan.cost for plan in plans)
         self.task, self.left, self.size = task, trials, max(1, int(_BATCH_SECONDS / cost))
         self.most = _BATCH_ROWS // max(2, *(len(plan.fighters) for plan in plans))
+        self.is_crowded, self.quickest = self.most < _BATCH_ROWS // _CROWD, math.inf
 
     def __iter__(self) -> Iterator[range]:
         while batch := self.left[: min(self.size, self.most)]:
@@ -48,8 +51,10 @@ class _Batches:
             yield batch
 
     def took(self, batch: range, seconds: float) -> None:
-        """Learn from a batch that is done."""
-        self.size = max(self.size, int(len(batch) * min(64, _BATCH_SECONDS / (seconds or 1e-9))))
+        """Learn from a batch that is done. With a hundred fighters even the smallest is slow, and must still grow."""
+        self.quickest = min(self.quickest, seconds)
+        allowed = _BATCH_SECONDS + 3 * self.quickest * self.is_crowded
+        self.size = max(self.size, int(len(batch) * min(64, allowed / (seconds or 1e-9))))
 
 
 def _timed(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:

@@ -42,14 +42,15 @@ def d100_blocks(result: Estimates, column: str | None = None, fighters: Sequence
     if is_fight(result.scenario, column):
         return fight_blocks(result)
     described, blocks = result.scenario.column(column or result.scenario.plan.waiting), list[Block]()
-    for fighter in fighters or result.scenario.fighters[: 1 if described.shared else None]:
+    owners = dict(zip(fighters, fighters, strict=True)) or result.scenario.plan.owners([described])
+    for name, fighter in owners.items():
         if (spread := result.spread(described.name, fighter)).total:
             part = spread.total / (result.trial_count or 1)
             when = f", in the {percent(part)} of cases where this applies" * (part < 1 - 1e-12)
             when += f" (if {described.among})" * bool(when and described.among)
             rows = d100(spread, described, result.clock).to_numpy().tolist()
             blocks += [
-                Heading(described.label if described.shared else fighter + when),
+                Heading(described.label if described.shared else name + when),
                 Grid(["d100", "Outcome"], rows),
             ]
     return [*blocks, ROUNDING] if blocks else []

@@ -33,12 +33,12 @@ def figures(
     Under figures that are taken among some trials only, it gives the chance of those `conditions`.
     """
     scenario, own, rows = result.scenario, result.scenario.plan.own, []
-    fighters = fighters or scenario.fighters
     optional = {name[:-1] for name in names if name not in scenario.plan.metrics and name.endswith("?")}
     metrics = by_name(*(scenario.metric(name[:-1] if name[:-1] in optional else name) for name in names))
     metrics |= by_name(*(scenario.metric(metric.beside) for metric in metrics.values() if metric.beside))
-    shared, applies = all(metric.column.shared for metric in metrics.values()), {}
-    fighters = fighters[:1] if shared else fighters
+    owners, applies = scenario.plan.owners([metric.column for metric in metrics.values()]), {}
+    owners = {name: who for name, who in owners.items() if not (name and fighters) or who in fighters}
+    fighters = list(owners.values())
 
     def row(label: str, found: Sequence[Estimate], unit: str = "chance") -> list[str]:
         return [label, *(say_estimate(each, unit, result.clock, result.exact) for each in found)]
@@ -52,7 +52,7 @@ def figures(
             totals = (result.spread(metric.column, fighter).total for fighter in fighters)
             shares = [share(total, result.trial_count or 1, result.exact) for total in totals]
             applies[metric.column.condition] = row(f"The chance of {metric.column.condition}", shares)
-    return by_fighter("", [""] if shared else fighters, [*rows, *applies.values()])
+    return by_fighter("", list(owners), [*rows, *applies.values()])
 
 
 def applies_to(result: Estimates, column: str) -> list[str]:

@@ -68,6 +68,19 @@ class Plan:
     bouts: "Plan | None" = None
     """For a card: the same trials, with two rows for each bout. Its column `bout` is 0 for one that never came."""
 
+    @property
+    def sides(self) -> Mapping[str, tuple[str, ...]]:
+        """In a brawl, the fighters of each side."""
+        return self.runners if any(column.of_side for column in self.columns.values()) else {}
+
+    def owners(self, columns: Sequence[Column]) -> dict[str, str]:
+        """Those who have figures of their own in these columns, each with a fighter to read them from."""
+        if all(column.shared for column in columns):
+            return {"": self.fighters[0]}
+        if all(column.shared or column.of_side for column in columns):
+            return {side: own[0] for side, own in self.sides.items()}
+        return dict(zip(self.fighters, self.fighters, strict=True))
+
 
 class Odds(Protocol):
     """A family's exact engine, at work on one plan."""

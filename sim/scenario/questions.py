@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -76,6 +76,8 @@ class Questions:
     clock: Clock
     fighters: Sequence[str] = ()
     duel: bool = False
+    sides: Mapping[str, int] = field(default_factory=dict)
+    """In a brawl, each side with the place of one of its fighters."""
 
     def metric(self, text: str) -> Metric:
         """A metric by name, or a new one from a question."""
@@ -103,8 +105,9 @@ class Questions:
 
         def blended(like: Column, combine: partial[Floats]) -> Column:
             shared = all(isinstance(own.who, int) or own.column.shared for own in sources)
-            blend = Blend(sources, combine)
-            if like.among and like is sources[0].column and sources[0].who != ME:
+            of_side = not shared and all(own.who != ME or own.column.shared or own.column.of_side for own in sources)
+            blend, like = Blend(sources, combine), replace(like, of_side=of_side)
+            if like.among and like.name == sources[0].column.name and sources[0].who != ME:
                 like = replace(like, among=f"{self._whom(sources[0].who)}: {like.among}")
             return replace(like, name=text, listed=False, shared=shared, derived=None, given=said, blend=blend)
 
@@ -113,7 +116,8 @@ class Questions:
             if given or sources[0].who != ME:
                 metric = replace(figure, column=blended(figure.column, partial(_answers, None, given)))
             if (who := sources[0].who) != ME:
-                label = f"{self._whom(who)}: {label}"
+                sides = (side for side, place in self.sides.items() if place == who and figure.column.of_side)
+                label = f"{next(sides, self._whom(who))}: {label}"
             if figure.statistic == "mean" and figure.column.kind == "time" and metric is not figure:
                 whose = f"{self._whom(who)}." * (who != ME)
                 metric = replace(metric, beside=f"{whose}{figure.column.name}_never" + f" given {said}" * bool(given))
@@ -140,7 +144,7 @@ class Questions:
     def _marked(self, text: str) -> str:
         """With `@0.` for the first fighter's name and its dot, since a name can hold anything, even "and"."""
         text = unicodedata.normalize("NFC", text)
-        names = {_spelling(name): str(place) for place, name in enumerate(self.fighters)}
+        names = {_spelling(name): str(place) for place, name in enumerate([*self.fighters, *self.sides])}
         names = {ME: ME, FOE: FOE} | names
         ordered = sorted(names, key=len, reverse=True)
         pattern = rf"(?<![\w.])[\"'“‘]?(?:{'|'.join(f'({name})' for name in ordered)})[\"'”’]?\.(?=[^\W\d])"
@@ -247,7 +251,13 @@ class _Reading:
     def _source(self, who: str | None, column: Column, mark: float | None = None) -> int:
         if who == FOE and not self.known.duel:
             raise ScenarioError("there is no foe, since this scenario has no bout of two alone. Give a fighter's name.")
-        self.sources.append(Source(column, int(who) if who and who.isdigit() else who or ME, mark))
+        place = int(who) if who and who.isdigit() else who or ME
+        if isinstance(place, int) and place >= len(self.known.fighters):
+            side, place = list(self.known.sides.items())[place - len(self.known.fighters)]
+            if not (column.of_side or column.shared):
+                example = f"{self.known.fighters[place]}.{column.name}"
+                raise ScenarioError(f"{side} is a side, and {column.name} is about one fighter. Name him: {example}.")
+        self.sources.append(Source(column, place, mark))
         return len(self.sources) - 1
 
 

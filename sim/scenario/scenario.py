@@ -277,7 +277,8 @@ def _roster_of(data: Table, folder: Folder) -> Roster | None:
 
 
 def _questions(plan: Plan) -> Questions:
-    return Questions(plan.columns, plan.metrics, plan.clock, plan.fighters, plan.duel)
+    sides = {side: plan.fighters.index(own[0]) for side, own in plan.sides.items() if not find(side, plan.fighters)}
+    return Questions(plan.columns, plan.metrics, plan.clock, plan.fighters, plan.duel, sides)
 
 
 def _check_all_dice(whole: Table) -> None:

@@ -227,7 +227,8 @@ def _add_curves(points: dict[str, Point], counts: dict[str, Counts], about: Stud
     """For the first fighters to whom it applies, the distribution of the waiting time under each variant."""
     baseline = points[BASELINE].scenario
     column = baseline.column(baseline.plan.waiting)
-    for name, point in points.items() if column.kind == "time" else ():
+    in_a_crowd = baseline.plan.prize and not baseline.plan.duel and only is None  # where the first are nobody special
+    for name, point in points.items() if column.kind == "time" and not in_a_crowd else ():
         stretch = float(point.scenario.plan.clock.round / about.clock.round)
         for place, fighter in enumerate(point.scenario.fighters):
             spread, title = (

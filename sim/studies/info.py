@@ -100,8 +100,7 @@ class StudyInfo:
             self.keys[metric.name] = self.labels[metric.name].removesuffix(metric.title) + metric.label
             self.shared += [metric.name] * metric.column.shared
             self.of_sides += [metric.name] if metric.column.of_side else []
-        if any(column.of_side for column in plan.columns.values()):
-            self.sides |= {fighter: side for side, own in plan.runners.items() for fighter in own}
+        self.sides |= {fighter: side for side, own in plan.sides.items() for fighter in own}
         by_name = {metric.name: metric for metric in metrics}
         for name in (name for name in wanted if name in by_name and name not in self.shown):
             beside = by_name[name].beside

@@ -49,7 +49,8 @@ def tune(
     variant, a scenario's name or file, or a name in `matchups`, which gives a scenario or a dict of changes for each.
     `limits` gives other figures a (lowest, highest), either of which may be None. A figure that names no fighter is
     about `fighter`, who may be left out if he is alone or it is about the bout. A target with no tolerance of its own
-    is reached within `tolerance`: one percentage point for a chance, and otherwise 2% of the target.
+    is reached within `tolerance`: one percentage point for a chance, and otherwise 2% of the target. A target such as
+    "< 5%" is a bound, and the best point is the one that only just keeps it.
 
     Every point is tried, unless there are more than `tries` (or 10,000, if that is left out). Then an optimiser picks
     at most `tries` of them (or 1,200). The other arguments are as in `sim.sweep`.

@@ -32,10 +32,11 @@ class Figure(NamedTuple):
 
 
 class Target(NamedTuple):
-    """A value to aim at, and how far off is near enough."""
+    """A value to aim at, and how far off is near enough. A `bound` is also a limit, and to keep that is enough."""
 
     value: float
     tolerance: float
+    bound: bool = False
 
     def miss(self, value: float) -> float:
         """How far a value is from it."""
@@ -43,7 +44,8 @@ class Target(NamedTuple):
 
     def off(self, value: float) -> float:
         """The miss in tolerances, so that targets of any unit compare. Up to 1 is reached."""
-        return math.inf if math.isnan(value) else self.miss(value) / (self.tolerance + ROUNDING)
+        off = math.inf if math.isnan(value) else self.miss(value) / (self.tolerance + ROUNDING)
+        return 1 - 1 / (1 + off) if self.bound else off
 
 
 @dataclass
@@ -106,9 +108,12 @@ class GoalReader:
         self.goal, self.best_play = Goal(), best_play
 
     def target(self, name: str, wanted: object, tolerance: object) -> None:
-        """Add a target: a value, text such as "90% within 2%", or (value, tolerance)."""
+        """Add a target: a value, text such as "90% within 2%" or "< 5%", or (value, tolerance)."""
         with located("metric"):
             key, metric = self._figure(name)
+        if bound := isinstance(wanted, str) and re.fullmatch(r"\s*(?:([<≤])|[>≥])=?(.+)", wanted):
+            wanted = bound[2].strip()
+            self.limit(name, (None, wanted) if bound[1] else (wanted, None))
         parts = re.split(r"(?i)within|±|\+/?-", wanted) if isinstance(wanted, str) else wanted
         if isinstance(parts, tuple | list) and len(parts) == 2:
             wanted, tolerance = parts
@@ -124,7 +129,7 @@ class GoalReader:
                 near = float(read_share(tolerance or "2%")) * abs(value) if math.isfinite(value) else 0
             elif (near := self._value(tolerance, metric)) < 0:
                 raise ScenarioError("this is how far off the figure may be, either way. Give it with no minus.")
-        self.goal.targets[key] = Target(value, near)
+        self.goal.targets[key] = Target(value, near, bool(bound))
 
     def limit(self, name: str, ends: object) -> None:
         """Add a limit: (lowest, highest), either of which may be None."""
@@ -157,6 +162,8 @@ class GoalReader:
             who and not find(name, played.plan.metrics) and not re.search(r"[<>=≤≥≠(]| (and|or|given) |^not ", name)
         )
         metric = played.metric(rest if is_named else name)
+        sides = played.plan.sides if metric.column.of_side and not find(who, played.fighters) else {}
+        who = sides[side][0] if (side := find(who, sides)) else who
         fighter = read_word(who, played.fighters, "a fighter in this matchup") if is_named else self.fighter
         if metric.column.shared and (fighter is None or matchup):
             fighter = played.fighters[0]

@@ -83,7 +83,7 @@ def _trade(search: Search, keys: list[str], best: Spot | None, ax: "Axes") -> No
     broken = np.array([bool(goal.broken(found)) for found in search.tried.values()])
     ax.plot(*values[~broken].T, ".", color=GREY, markersize=4)
     ax.plot(*values[broken].T, "x", color=PALETTE[1], markersize=4)
-    (x, wide), (y, tall) = (goal.targets[key] for key in keys)
+    (x, wide, _), (y, tall, _) = (goal.targets[key] for key in keys)
     ax.add_patch(Rectangle((x - wide, y - tall), 2 * wide, 2 * tall, fill=False, linewidth=1.5, zorder=3))
     if best:
         ax.plot(*(search.found[best][key].value for key in keys), "o", clip_on=False, **_RING)

@@ -104,8 +104,13 @@ class Tuning(Shown):
         wanted = [
             f"{about.labels[key]} at {self._say(own.value, key)}, within {self._tolerance(key)}"
             for key, own in goal.targets.items()
+            if not own.bound
         ]
-        wanted += [f"{about.labels[key]} {self._between(key)}" for key in goal.limits]
+        wanted += [
+            f"{about.labels[key]} {self._between(key)}"
+            + (", by as little as can be" if key in goal.targets and goal.targets[key].bound else "")
+            for key in goal.limits
+        ]
         made = f"{search.size:,} points. "
         if self._is_partial:
             made = f"A search tried {len(search.tried):,} of {search.size:,} points"
