@@ -150,7 +150,8 @@ def memory():
 
 
 PARTS = {
-    part.__name__: part for part in (memory, sampling, own_rules, exact, best_play, start_up, scale, night, workbench, exile)
+    part.__name__: part
+    for part in (memory, sampling, own_rules, exact, best_play, start_up, scale, night, workbench, exile)
 }
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ def bouts():
     cards = {"that bracket": BRACKET, "that bracket with no healer": BRACKET.replace({"healers": None})}
     alone, *times = seconds((lone, 400_000), *((card, 100_000) for card in cards.values()))
     for (name, card), own in zip(cards.items(), times, strict=True):
-        yield f"a bout in {name}, against a lone bout", f"{own / bouts_fought(card) / alone:.2g}× the time", "at most 5×"
+        times = own / bouts_fought(card) / alone
+        yield f"a bout in {name}, against a lone bout", f"{times:.2g}× the time", "at most 5×"
 
 
 def rests():

@@ -73,9 +73,9 @@ def _tree(result: Result, ax: "Axes") -> None:
         chances = {name: _goes_through(result, stage, name) for name in hopefuls}
         ranked = sorted(chances, key=lambda name: -chances[name])
         shown = ranked if len(ranked) <= _MOST_IN_A_BOX else ranked[: _MOST_IN_A_BOX - 1]
-        lines = [f"{_short(name, ax)} {percent(chances[name], 0)}" for name in shown]
+        lines = [f"{_short(name, ax)}: {percent(chances[name], 0)}" for name in shown]
         if others := ranked[len(shown) :]:
-            lines.append(f"{len(others)} others {percent(sum(map(chances.__getitem__, others)), 0)}")
+            lines.append(f"{len(others)} others: {percent(sum(map(chances.__getitem__, others)), 0)}")
         box(stage + 1, middle, "\n".join(lines), PALETTE[stage == stages - 1])
         seats[red] = stage + 1, middle, hopefuls
     _stages_across(game, ax)
