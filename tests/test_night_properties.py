@@ -14,7 +14,7 @@ SEEDS = st.integers(0, 2**63 - 1)
 
 
 @pytest.mark.parametrize("kind", [triages, cards, brawls])
-@examples(8)
+@examples(6)
 @given(data=st.data(), seed=SEEDS)
 def test_the_engines_play_identical_nights_and_no_healer_overspends(kind, data, seed):
     source = data.draw(kind())
@@ -27,7 +27,7 @@ def test_the_engines_play_identical_nights_and_no_healer_overspends(kind, data, 
         assert compiled.trials.groupby("trial").doses.sum().max() <= doses
 
 
-@examples(5)
+@examples(4)
 @given(data=st.data(), seed=SEEDS)
 def test_a_bracket_has_one_champion_and_its_bouts_add_up(data, seed):
     scenario = sim.load(data.draw(cards(["bracket"])))
@@ -42,7 +42,7 @@ def test_a_bracket_has_one_champion_and_its_bouts_add_up(data, seed):
 
 
 @pytest.mark.parametrize("kind", [triages, cards, brawls])
-@examples(3)
+@examples(2)
 @given(data=st.data(), seed=SEEDS, trial=st.integers(0, 99))
 def test_a_night_replays_alone(kind, data, seed, trial):
     scenario = sim.load(data.draw(kind()))

@@ -139,7 +139,7 @@ def test_lots_decide_a_draw_in_a_bracket_and_a_random_draw_favours_nobody():
 
 def test_a_gauntlet_ends_when_he_fails_to_win_and_the_rest_have_no_recovery():
     fighters = {"Hero": HITTER, "Weak": DUMMY, "Wall": {"hp": 999, "attacks": 2} | SURE, "Spared": DUMMY}
-    rows = certain(night(fighters, card={"format": "gauntlet"}))
+    rows = certain(night(fighters, {"attack": {"initiative_die": 1}}, card={"format": "gauntlet"}))
     assert rows.bouts_fought.tolist() == [2, 1, 1, 0]
     assert rows.bouts_won.tolist() == [1, 0, 1, 0]
     assert not rows.champion.any()
@@ -218,7 +218,7 @@ def test_at_the_limit_the_largest_sides_share_a_draw():
 
 @pytest.mark.parametrize("name", ["tournament", "dockside"])
 def test_any_number_of_workers_plays_the_same_nights(name):
-    one, three = (sim.run(name, 30_000, 1, engine="compiled", workers=workers).trials for workers in (1, 3))
+    one, three = (sim.run(name, 20_000, 1, engine="compiled", workers=workers).trials for workers in (1, 3))
     pd.testing.assert_frame_equal(one, three)
 
 

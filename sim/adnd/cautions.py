@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sim.adnd.scenario.actions import Action
 from sim.adnd.scenario.characters import UNARMORED, Character
@@ -38,7 +39,7 @@ def cautions(game: Game, watched: Watched) -> Iterator[str]:
         if key in formulas and (game.bout or key in ("rules.knockout.shock", "rules.locations.numbed")):
             yield from _odd_formula(key, formulas[key], watched)
     read = {number for _, part in game.parts if isinstance(part, Formula) for number in part.numbers}
-    for who in game.characters:
+    for who in (replace(each, name=each.entry) for each in game.characters):  # so that a count gets a note once
         yield from _idle_keys(who.name, who.sheet, game.bout is not None, "dex" in read)
         yield from _odd_numbers(who, game)
     yield from _idle_healing(game)

@@ -41,6 +41,7 @@ def run(
     betting: Betting = False,
     format: o.OutputFormat = o.Format.table,
     out: Annotated[Path | None, Option(metavar="FILE", help="Save every trial: .xlsx, .csv or .parquet.")] = None,
+    bouts: Annotated[bool, Option("--bouts", help="With --out, save a card's every bout instead.")] = False,
     plot: o.Plot = None,
     engine: o.Engine = "auto",
     workers: o.Workers = None,
@@ -51,11 +52,15 @@ def run(
     Example: sim run rematch --set fighters.Cassius.con=9 --plot wake.png
     """
     loaded, saving = asked(o.opened(scenario, sets, unsets, variant), metrics, d100, betting), Saving(out, plot, TABLES)
-    if precision is None:
+    if bouts and not (out and loaded.plan.bouts):
+        raise ScenarioError("--bouts: this saves the bouts of a [card], so it needs such a scenario and --out FILE.")
+    if precision is None and not bouts:
         saving.check_rows((trials or loaded.family.trials) * len(loaded.fighters))
-    keep = bool(out) and precision is None
+    keep = bool(out) and precision is None and not bouts
     result = sim.run(loaded, trials, seed, engine=engine, workers=workers, precision=precision, keep=keep)
-    saving.deliver(odds_answer(result, d100, betting), format, result.plot, lambda: result.trials)
+    saving.deliver(
+        odds_answer(result, d100, betting), format, result.plot, lambda: result.bouts if bouts else result.trials
+    )
 
 
 def odds(
