@@ -70,7 +70,7 @@ def test_a_wide_table_has_readable_times():
 
 
 def test_every_point_is_checked_before_any_is_played():
-    with pytest.raises(sim.ScenarioError, match=r"con: 26 is past the limit.*at fighters.Cassius.con = 26"):
+    with pytest.raises(sim.ScenarioError, match=r"con: .* no row for 26.*at fighters.Cassius.con = 26"):
         sim.sweep("rematch", {CON: range(3, 27)}, executor=Forbidden())
 
 

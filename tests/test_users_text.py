@@ -35,7 +35,7 @@ def answers(scenario):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_in_a_terminal_markdown_a_notebook_and_a_report(name):
+def test_in_a_terminal_markdown_and_a_notebook(name):
     scenario = bout(name)
     for answer, _ in answers(scenario):
         page = answer.page() if hasattr(answer, "page") else answer
@@ -44,7 +44,13 @@ def test_in_a_terminal_markdown_a_notebook_and_a_report(name):
         for marked_up in (rendered, answer._repr_html_()):
             assert html.unescape(re.sub("<[^>]*>", "", marked_up)).count(name) == str(page).count(name)
         assert "mathjax_ignore" in answer._repr_html_()
-    assert "<script" not in sim.report(scenario, trials=100, seed=1) + scenario._repr_html_()
+
+
+def test_in_a_report():
+    scenario = bout(" ".join(NAMES))
+    for page in (sim.report(scenario, trials=100, seed=1), scenario._repr_html_()):
+        assert "<script" not in page
+        assert " ".join(NAMES[:5]) in html.unescape(page)
 
 
 @pytest.mark.parametrize("name", ["$a$", "$\\nope$", "_hidden"])
