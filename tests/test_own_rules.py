@@ -219,6 +219,11 @@ def test_odds_worked_by_hand(scenario, expected):
         assert_odds(scenario, fighter, **columns)
 
 
+def test_recovery_sees_the_lead_where_stoppages_are_followed_apart_from_decisions(monkeypatch):
+    monkeypatch.setattr("sim.adnd.engines.exact._SMALL", 0)  # as for a large bout
+    assert_odds(ring(TRACK | on("hit", "stop(foe)") | on("fight end", "me.t = me.lead")), "Red", t=1)
+
+
 def test_an_every_trigger_rests_and_the_page_says_so():
     scenario = patient(
         {"tracks.t.max": 10_000, "natural_healing.amount": 0} | on("every round", "me.t += 1"), wounds=21

@@ -106,7 +106,7 @@ class Odds:
             return [play(budget, {})]
         with suppress(BudgetError):
             return [play(Budget(min(budget.times, _SMALL)), {})]
-        no_lead = Store(program.layout.cell("lead"), 0)
+        no_lead = None if game.reads("lead") else Store(program.layout.cell("lead"), 0)  # recovery may read it
         return [play(budget, {ON_THE_CARDS: _drop, LEAD: lambda _: no_lead}), play(budget, {STOPPED: _drop})]
 
 

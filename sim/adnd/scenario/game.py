@@ -146,6 +146,10 @@ class Game:
         """Whether some action has one of these verbs."""
         return any((verb, what) in self.actions for verb in verbs)
 
+    def reads(self, number: str) -> bool:
+        """Whether some formula reads this of a fighter."""
+        return any(isinstance(part, Formula) and number in part.numbers for _, part in self.parts)
+
     @cached_property
     def lowest_hp(self) -> int:
         """No fighter's hit points go under this."""
