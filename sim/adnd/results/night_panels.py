@@ -48,7 +48,7 @@ def _short(name: str, ax: "Axes") -> str:
 def _stages_across(game: Game, ax: "Axes", first: int = 0) -> None:
     names = [name.removeprefix("the ").capitalize() for name in (*stage_names(game), "champion")][first:]
     ax.set_xticks(np.arange(len(names)), names, fontsize=9.5)
-    ax.tick_params(length=0, labeltop=True, labelbottom=False)
+    ax.tick_params(bottom=False, left=False, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
     ax.grid(False)
 
@@ -60,12 +60,12 @@ def _tree(result: Result, ax: "Axes") -> None:
     label(ax, "The bracket: the chance to be in each place")
     seats = [(0, float(place), [name]) for place, name in enumerate(names)]
 
-    def box(x: int, y: float, text: str, colour: str) -> None:
-        frame = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": colour}
+    def box(x: int, y: float, text: str, edge: float = 1) -> None:
+        frame = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": "0.25", "linewidth": edge}
         ax.text(x, y, text, ha="center", va="center", multialignment="right", fontsize=8.5, bbox=frame)
 
     for _, y, (name,) in seats:
-        box(0, y, _short(name, ax), GREY)
+        box(0, y, _short(name, ax), 0.5)
     for stage, red, blue in game.pairings:
         middle, hopefuls = (seats[red][1] + seats[blue][1]) / 2, seats[red][2] + seats[blue][2]
         for x, y, _ in (seats[red], seats[blue]):
@@ -76,7 +76,7 @@ def _tree(result: Result, ax: "Axes") -> None:
         lines = [f"{_short(name, ax)}: {percent(chances[name], 0)}" for name in shown]
         if others := ranked[len(shown) :]:
             lines.append(f"{len(others)} others: {percent(sum(map(chances.__getitem__, others)), 0)}")
-        box(stage + 1, middle, "\n".join(lines), PALETTE[stage == stages - 1])
+        box(stage + 1, middle, "\n".join(lines), 2 if stage == stages - 1 else 1)
         seats[red] = stage + 1, middle, hopefuls
     _stages_across(game, ax)
     ax.set(xlim=(-0.45, stages + 0.5), ylim=(len(names) - 0.4, -0.6), yticks=[])
