@@ -90,6 +90,23 @@ def test_what_a_ruleset_does_not_use_is_marked_and_not_suggested(client):
     assert "no effect" not in client.post("/edit", json={"text": switched_off}).json["controls"]
 
 
+@pytest.mark.parametrize(
+    ("changes", "places"),
+    [
+        ({"rules.moves": {"jab": {}, "low blow": {}}}, [("rules", "moves", "low blow")]),
+        ({"rules.tactics.plain": ["attack"]}, [("fighters",)]),
+        ({"fighters.Cassius.traits.lead": 1}, [("fighters", "Cassius", "traits", "lead")]),
+        ({"healing": [{"with": "bandage", "at": 3}]}, [("healing",)]),
+        ({"card": {"format": "bracket", "best_of": 3}}, [("card", "best_of")]),
+    ],
+)
+def test_a_note_goes_to_the_control_that_it_is_about(changes, places):
+    scenario = sim.load("title-fight").replace({**changes, "variants": None})
+    assert [
+        own.keys for own in form(Document(scenario.to_toml()), (), scenario.plan.notes).walk() if own.notes
+    ] == places
+
+
 def test_the_first_screen_offers_each_scenario_by_its_question(client):
     cards = dict(re.findall(r'(?s)<button data-name="(.*?)".*?<b>(.*?)</b>', client.get("/").text))
     assert set(cards) == set(bundled())
@@ -192,6 +209,13 @@ def test_far_too_many_fighters_get_their_fault_and_no_controls(client):
     controls = client.post("/edit", json={"text": text}).json["controls"]
     assert "the limit is 128" in controls
     assert "F2999" not in controls
+
+
+@pytest.mark.parametrize("question", ["wake_median", "damage_dealt_mean", "wake_mean given Amstard.win"])
+def test_a_question_that_is_no_chance_has_its_picture_too(client, question):
+    assert "picture" in answer(
+        client, edited("title-fight", ("set", "bout.rounds", "2")), "question", question=question
+    )
 
 
 def test_tuning_takes_several_targets(client):

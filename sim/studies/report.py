@@ -35,7 +35,6 @@ from sim.studies.typed import as_typed
 from sim.version import __version__
 
 _SEARCHED = 2_000  # trials in which to find stories, beside exact odds
-_LEADING = 2  # parts of the odds that are not folded
 _OUTSIDER = 0.002  # the least chance of an upset that is looked for
 
 
@@ -57,9 +56,9 @@ def report(
 ) -> str:
     """A report to share, as one HTML page that opens offline. It is returned, and written to `out` if that is given.
 
-    It leads with the odds and their pictures. Folded under them are d100 tables, the variants compared, a typical and
-    an extreme trial, the rules that bear on it, and all that is needed to make it again. `vary`, as in `sim.sweep`,
-    adds a slider for each path, over figures that are worked out beforehand.
+    It leads with the odds and their pictures. Folded under them are more figures, d100 tables, the variants compared,
+    two trials told in full, the rules that bear on it, and all that is needed to make it again. `vary`, as in
+    `sim.sweep`, adds a slider for each path, over figures that are worked out beforehand.
     """
     from jinja2 import Environment, PackageLoader
 
@@ -126,7 +125,8 @@ def _split(result: Result) -> tuple[Page, Page]:
     blocks = list(result.page(odds=bool(plan.prize)).blocks)
     starts = [place for place, own in enumerate(blocks) if isinstance(own, Heading)]
     end = starts.pop() if plan.own else len(blocks) - len(result.notes)
-    start = starts[_LEADING] if len(starts) > _LEADING else end
+    leading = 1 if plan.bouts else 3 if plan.duel else 2  # a card's tables are long, and a duel's short
+    start = starts[leading] if len(starts) > leading else end
     return Page("", blocks[:start] + blocks[end:]), Page("", blocks[start:end])
 
 

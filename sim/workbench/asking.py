@@ -121,7 +121,7 @@ class Answer:
 
 
 class Field(NamedTuple):
-    """A box to type in. It `suggests` paths, metrics, columns or fighters. A `sheet` is several lines, or a file.
+    """A box to type in. It `suggests` the names in one of the page's lists. A `sheet` is several lines, or a file.
 
     `choices` makes it a list to pick from, whose first is empty. It is shown only with what it `needs`:
     one of a scenario's `offers`, or a way to solve.

@@ -25,6 +25,7 @@ from sim.studies.typed import as_typed
 from sim.text import find, fold
 from sim.workbench.labels import REFERS_TO, noun
 
+_LINE = 60
 _CRAMPED = re.compile(r"^[^#\n].*\n(?=\[)", re.MULTILINE)  # a line with a table's heading straight after it
 
 
@@ -261,8 +262,9 @@ def _update(file: Any, data: Any, top: bool = False) -> None:
 
 
 def _item(value: Any, top: bool = False) -> Any:
-    """Rows are written a line each, as the book's charts are."""
-    if isinstance(value, list) and any(isinstance(row, dict) for row in value) and not top:
+    """Rows are written a line each, as the book's charts are, and so are the lines of a long list."""
+    is_long = isinstance(value, list) and (len(as_typed(value)) > _LINE or any(isinstance(own, dict) for own in value))
+    if is_long and not top:
         return tomlkit.array(as_typed(value)).multiline(len(value) > 1)
     if isinstance(value, dict) and value:
         table = tomlkit.table(all(isinstance(own, dict) for own in value.values()))

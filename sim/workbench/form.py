@@ -1,5 +1,6 @@
 """A control for each key of a scenario, made from its schema, so that a new key needs no code here."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,7 @@ from sim.scenario.schema import types_of
 from sim.studies.typed import as_typed
 from sim.text import find, fold
 from sim.workbench.document import Document, as_list, by_path, lines_of
-from sim.workbench.labels import for_screen, help_for, label, noun
+from sim.workbench.labels import NOTES_ABOUT, for_screen, help_for, label, noun
 
 _SLIDER_STEPS = 30
 _ALL_SHOWN = 8  # a table with more keys than this folds away those that are not set
@@ -87,8 +88,9 @@ def _naming(note: str, keys: Keys) -> int:
     """The length of the words in which a note names this key: its path, "Red's dex", "Red" or "the move jab"."""
     starts = [dotted(keys), "'s ".join(map(str, keys[1:])) if keys[:1] == ("fighters",) else ""]
     found = [own for own in starts if note.startswith((f"{own} ", f"{own}:", f"{own}'s "))]
-    if len(keys) > 1 and any(f"the {noun(keys[:-1])} {keys[-1]}{end}" in note for end in " .,"):
-        found.append(str(keys[-1]))
+    found += [words for words, about in NOTES_ABOUT.items() if keys == about and words in note]
+    if len(keys) > 1 and (name := str(keys[-1])) in note:  # of several, as in "the moves jab, hook.", the last
+        found += re.findall(rf"[Tt]he {re.escape(noun(keys[:-1]))}(?:s [^.]*,)? ({re.escape(name)})[ .,]", note)
     return max(map(len, found), default=0)
 
 

@@ -12,6 +12,8 @@ REFERS_TO: dict[str, Keys] = {
     "tactics": ("rules", "tactics"),
 }
 """Keys whose value is a name from another table."""
+NOTES_ABOUT: dict[str, Keys] = {"No fighter has tactics": ("fighters",), "Healing during a bout": ("healing",)}
+"""Where the notes go that name no key, by some of their words."""
 
 _LABELS = {
     "ac": "Armor Class",
@@ -77,6 +79,7 @@ _HELP = {
     "healing": "One dose that may come, at a set time.",
     "rules.if": _FORMULA.format("me.hp > 5 and round >= 2") + " Put 0 to turn it off.",
     "rules.while": _FORMULA.format("me.hp < me.max_hp / 2"),
+    "variants": "Named sets of changes. The tool Variants compares them, and Open gives one a page of its own.",
 }
 # Advice that names a command, and the control that does the same.
 _CONTROLS = {

@@ -25,6 +25,7 @@ from sim.scenario.data import dotted
 from sim.scenario.files import bundled, decode, read_text
 from sim.scenario.sheets import sheet_text
 from sim.studies.listing import idle_in
+from sim.studies.solving import figures_of
 from sim.workbench.answering import stream
 from sim.workbench.asking import Request, offers
 from sim.workbench.document import Document, scenario_of, variant_text
@@ -136,11 +137,13 @@ def _edited(edit: Edit) -> dict[str, Any]:
     try:
         scenario = scenario_of(document.text)
         plan = scenario.plan
-        whole = form(document, (), plan.notes, idle_in([scenario, *scenario.variants.values()]))
+        variants = scenario.variants.values() if scenario.rulebook.house else ()  # a house rule may be for one of them
+        whole = form(document, (), plan.notes, idle_in([scenario, *variants]))
         columns = [FIGHT] * bool(plan.prize and not plan.bouts) + [
             name for name, own in plan.columns.items() if own.listed
         ]
-        names = {"metrics": plan.metrics, "columns": columns, "fighters": scenario.fighters}
+        figures = [*plan.metrics, *(figures_of(scenario) if "moves" in offers(scenario) else ())]
+        names = {"metrics": plan.metrics, "figures": figures, "columns": columns, "fighters": scenario.fighters}
         reply |= {key: [name for name in own if name not in plan.idle] for key, own in names.items()}
         reply |= {"title": scenario.title, "offers": offers(scenario)}
     except sim.ScenarioError as error:

@@ -42,17 +42,17 @@ def _question(request: Request) -> Answer:
         scenario.metric(question)  # its fault is plainer without a key in front
         own = get(scenario.to_dict(), "metrics") or {}
         scenario = scenario.replace({"metrics": {**own, (name := question): question}})
-    result, metric = request.result(scenario), scenario.metric(name)
-    fighters = scenario.fighters[:1] if metric.column.shared else scenario.fighters
+    metric = scenario.metric(name)
+    fighters = scenario.fighters[:1] if (column := metric.column).shared else scenario.fighters
+    result = request.result(scenario, lambda own: (own.page(), figures(own, [name])))
     found = {fighter: result.estimate(name, fighter) for fighter in fighters}
-    chances = {"Everyone" if metric.column.shared else who: {"": own.value} for who, own in found.items()}
-    column = metric.column
+    chances = {"Everyone" if column.shared else who: {"": own.value} for who, own in found.items()}
     if metric.statistic == "chance":
         panel = chance_bars(chances, metric.title)
     else:
-        spreads = {own: result.spread(column.name, who) for own, who in zip(chances, fighters, strict=True)}
-        is_time = column.kind == "time"
-        panel = curves(spreads, column.label, "Time", result.clock) if is_time else stems(spreads, column.label, "")
+        spreads = {own: result.spread(column, who) for own, who in zip(chances, fighters, strict=True)}
+        title = column.label + f", if {column.among}" * bool(column.among)
+        panel = curves(spreads, title, "Time", result.clock) if column.kind == "time" else stems(spreads, title, "")
     return Answer(
         Page(scenario.title, [result.page().blocks[0], *figures(result, [name]), *result.notes]),
         partial(draw, [panel], scenario.title, result.notes, None),
@@ -175,16 +175,16 @@ _WHO = Field("fighter", "For the fighter", suggests="fighters")
 _PLAYS = {"": "By their tactics", "both": "Both play their best", "one": "That fighter plays his best answer"}
 _PLAY = Field("play", "How they play", choices=_PLAYS, needs="moves", wide=True)
 _AIM = (
-    Field("metric", "Figure to aim", "Such as win", "metrics", needed=True),
+    Field("metric", "Figure to aim", "Such as win", "figures", needed=True),
     Field("target", "Target", "Such as 50%", needed=True),
-    Field("metric2", "Second figure", suggests="metrics"),
+    Field("metric2", "Second figure", suggests="figures"),
     Field("target2", "Second target"),
-    Field("metric3", "Third figure", suggests="metrics"),
+    Field("metric3", "Third figure", suggests="figures"),
     Field("target3", "Third target"),
     _WHO,
     Field("tolerance", "Near enough", "1%"),
     _PLAY,
-    Field("limited", "Figure to keep within limits", suggests="metrics", wide=True),
+    Field("limited", "Figure to keep within limits", suggests="figures", wide=True),
     Field("lowest", "At least"),
     Field("highest", "At most"),
 )
@@ -203,7 +203,7 @@ TOOLS = {
         "Sweep",
         "See the odds at each of some values.",
         _sweep,
-        [*_VARY, Field("metric", "Figure", "The main ones", "metrics"), _WHO, _PLAY],
+        [*_VARY, Field("metric", "Figure", "The main ones", "figures"), _WHO, _PLAY],
         "Run the sweep",
     ),
     "tune": Tool(

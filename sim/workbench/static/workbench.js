@@ -171,9 +171,9 @@ function draw(reply, edit, box) {
   if (reply.offers) $("#answers").dataset.offers = reply.offers.join(" ");
   $("#undo").ariaDisabled = !work.past.length;
   $("#redo").ariaDisabled = !work.future.length;
-  for (const list of ["paths", "metrics", "columns", "fighters"].filter((own) => reply[own])) {
+  for (const list of ["paths", "metrics", "figures", "columns", "fighters"].filter((own) => reply[own])) {
     const pairs = Array.isArray(reply[list]) ? reply[list].map((own) => [own, ""]) : Object.entries(reply[list]);
-    $(`#${list}`).replaceChildren(...pairs.map(([value, label]) => make("option", { value, label })));
+    $(`#all-${list}`).replaceChildren(...pairs.map(([value, label]) => make("option", { value, label })));
   }
   if (!reply.keys || !["add", "copy", "remove", "raise"].includes(edit.do)) return;
   const at = (keys) => $$("[data-at]", controls).find((own) => String(JSON.parse(own.dataset.at)) === String(keys));
