@@ -141,6 +141,11 @@ HANDBOOK = {
     "the sap numbs nothing": (shot("stun", 6, red={"style": "sap", "weapon": 1}), "Blue", {"stunned_rounds": 0}),
     "kneeling is +1": (moves(blue={"traits": {"posture": 1}}), "Red", {"hits_landed": chance(12 / 20)}),
     "sitting is +2": (moves(blue={"traits": {"posture": 2}}), "Red", {"hits_landed": chance(13 / 20)}),
+    "a bonus against him moves the chart's row too": (
+        moves(blue={"traits": {"posture": 2}}),  # rows 10 to 19, and the row for 20 thrice
+        "Blue",
+        {"knocked_out": chance((3 + 10 + 5 + 9 + 8 + 6 + 2 + 5 + 3 + 1 + 3 * 10) / 2000, True, False)},
+    ),
     "at death's door he has until -10": (
         # From -4 he dies in round 6. A dose comes before that round's bleeding, so rounds 1 to 6 are in time.
         patient("handbook-moves", [{"with": "bandage", "at": "1d8"}], hp=10, wounds=14),

@@ -148,7 +148,7 @@ def test_tune_reads_its_target_and_limits(command):
     assert "| 11 | 75% | 2 h |" in command(f"{line} --exact --wide --format markdown").out
 
 
-@pytest.mark.parametrize("ruleset", ["fighters-handbook", "players-handbook", "exile"])
+@pytest.mark.parametrize("ruleset", ["fighters-handbook", "players-handbook", "exile", "dnd-5e", "dnd-3.5"])
 def test_a_starter_file_runs_with_and_without_its_commented_keys(command, ruleset):
     command(f"new mine --ruleset {ruleset}")
     assert f"under {ruleset}" in command("check mine.toml").out

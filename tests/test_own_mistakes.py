@@ -149,6 +149,17 @@ def chart(*rolls):
         ({"ruleset": "dnd-5e", "fighters.Red.system_shock": 80}, "system_shock has no effect"),
         ({"tracks.wind.start": 200}, "wind starts at 100, not 200"),
         ({"fighters.*.traits.lead": 1}, "The trait lead hides"),
+        ({"moves.attack.attacks": "3/2"}, "rounded down in every round"),
+        ({"moves.attack.knockout": "damage / 10"}, "rules.moves.attack.knockout never comes to more than 1%"),
+        ({"triggers.a break": {"when": "bell", "do": "heal(me, 1)"}}, "this bout has only one"),
+        ({"triggers.foul": {"when": "miss", "do": "score(me, -1)"}, "bout.judging": "none"}, "decides nothing"),
+        ({"conditions.c.while": "me.hp < 9", "moves.attack.do": "clear(me, c)"}, "and never a while"),
+        ({"ruleset": "dnd-5e", "knockout.chance": "base * 2"}, "its base is 0 in every row"),
+        ({"ruleset": "dnd-5e", "knockout.failed_timer": 5}, "nobody fails System Shock"),
+        ({"ruleset": "dnd-5e", "tables.thac0.warrior": 5}, "rules.tables.thac0 has no effect"),
+        ({"ruleset": "dnd-3.5", "knockout.timer": 5}, "nothing in these rules knocks a fighter out"),
+        ({"bout": None, "triggers.a cut": {"when": "round end", "do": "hurt(me, 1)"}}, "a cut has no effect"),
+        ({"bout": None, "attack.wounding": 1}, "rules.attack.wounding has no effect"),
     ],
 )
 def test_an_answer_to_another_question_comes_with_a_note(changes, note):
@@ -160,6 +171,12 @@ def test_an_answer_to_another_question_comes_with_a_note(changes, note):
 )
 def test_the_same_values_get_no_note_where_they_fit(changes):
     assert bout(rules=changes).plan.notes == ()
+
+
+@pytest.mark.parametrize("name", ["normal_mean", "wake_p50", "given"])
+def test_a_track_cannot_take_a_name_that_a_question_would_misread(name):
+    with pytest.raises(sim.ScenarioError, match="already means something in a question"):
+        bout(rules={f"rules.tracks.{name}.max": 3})
 
 
 def test_the_notes_come_with_a_study_and_a_trace_too():

@@ -4,13 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sim.adnd.scenario.actions import Action
+from sim.adnd.scenario.actions import AFTERWARDS, MOMENTS, Action
 from sim.adnd.scenario.characters import UNARMORED, Character
 from sim.adnd.scenario.file import Bout, Sheet
 from sim.adnd.scenario.formulas import CHANGING, DERIVED
 from sim.adnd.scenario.game import Game, parts, row_for
+from sim.adnd.scenario.idle import has_book_knockouts, idle_rules
 from sim.dice.formulas import Formula
 from sim.errors import shown
+from sim.program.arithmetic import value_of
 from sim.program.search import TooManyError, example
 from sim.program.values import LARGEST, Whole
 from sim.scenario.data import dotted
@@ -32,15 +34,17 @@ def cautions(game: Game, watched: Watched) -> Iterator[str]:
         yield from _idle_ring_rules(game.bout, game)
         yield from _odd_charts(game)
         yield from _idle_own_rules(game, watched)
+        yield from _idle_actions(game.bout, game)
+        yield from _idle_book_rules(game)
+        yield from _odd_modifiers(formulas, watched)
     else:
-        for key in ("rules.attack.damage", "rules.knockout.chance", "rules.knockout.resist"):
-            yield from [f"{key} {_NO_BOUT}"] * (formulas[key].text not in ("base", "0"))
+        yield from (f"{key} {_NO_BOUT}" for key in _ring_rules(game, formulas))
     for key in (*_PERCENTAGES, "rules.locations.numbed", "rules.attack.damage"):
         if key in formulas and (game.bout or key in ("rules.knockout.shock", "rules.locations.numbed")):
             yield from _odd_formula(key, formulas[key], watched)
-    read = {number for _, part in game.parts if isinstance(part, Formula) for number in part.numbers}
+    sees_dex = game.reads("dex")
     for who in (replace(each, name=each.entry) for each in game.characters):  # so that a count gets a note once
-        yield from _idle_keys(who.name, who.sheet, game.bout is not None, "dex" in read)
+        yield from _idle_keys(who.name, who.sheet, game.bout is not None, sees_dex)
         yield from _odd_numbers(who, game)
     yield from _idle_healing(game)
     yield from _idle_names(game)
@@ -52,6 +56,52 @@ def _can(claims: Sequence[tuple[Whole, list[Whole]]]) -> bool:
         return any(example(claim, guards) is not None for claim, guards in claims)
     except TooManyError:
         return True
+
+
+def _ring_rules(game: Game, formulas: dict[str, Formula]) -> Iterator[str]:
+    """The keys of the rules that only a fight can use, other than those that change nothing."""
+    for key, formula in formulas.items():
+        if key.startswith(("rules.attack.", *_PERCENTAGES[1:])) and formula.text not in ("base", "0"):
+            yield key
+    if game.rules.moves:
+        yield "rules.moves"
+    yield from (own.key for moment in MOMENTS if moment not in AFTERWARDS for own in game.triggers(moment))
+
+
+def _idle_book_rules(game: Game) -> Iterator[str]:
+    """House rules for 2nd edition that another ruleset leaves nothing to work on."""
+    idle, chance = idle_rules({}, game), game.rules.knockout.chance
+    if "knockout" in idle:
+        yield "rules.knockout.timer has no effect, because nothing in these rules knocks a fighter out."
+    if "knockout.failed_timer" in idle:
+        yield "rules.knockout.failed_timer has no effect, because nobody fails System Shock under these rules."
+    if "tables.thac0" in idle:
+        yield "rules.tables.thac0 has no effect, because rules.attack.needs does not use it."
+    scales = chance.names == {"base"} and chance.text != "base" and not chance.dice
+    if scales and not has_book_knockouts(game) and value_of(chance, {"base": 0}) <= 0:
+        yield "rules.knockout.chance has no effect, because its base is 0 in every row of the chart."
+
+
+def _idle_actions(bout: Bout, game: Game) -> Iterator[str]:
+    for own in game.triggers("bell") if game.rounds <= bout.period_length else ():
+        yield f"{own.key} has no effect, because a bell comes between periods, and this bout has only one."
+    judged = (bout.limit and bout.judging != "none") or game.reads("lead")
+    for key, line in game.parts:
+        if isinstance(line, Action) and line.verb == "score" and not judged:
+            yield f"{key}: {shown(line.text)} decides nothing, because this bout never goes to the judges."
+        elif isinstance(line, Action) and line.verb == "clear" and not game.does("give", what=line.what):
+            yield f"{key}: {shown(line.text)} does nothing. It ends only what was given, and never a while."
+
+
+def _odd_modifiers(formulas: dict[str, Formula], watched: Watched) -> Iterator[str]:
+    for key, formula in formulas.items():
+        if key.endswith((".knockout", ".knockout_taken")):
+            yield from _odd_formula(key, formula, watched)
+        elif key.endswith(".attacks") and not (formula.names or formula.dice) and value_of(formula, {}) % 1:
+            yield (
+                f"{key} is {formula.text}, which is rounded down in every round. "
+                'For three attacks in two rounds, write "2 - round % 2".'
+            )
 
 
 def _idle_ring_rules(bout: Bout, game: Game) -> Iterator[str]:

@@ -30,6 +30,7 @@ from sim.errors import Fault, Faults, shown, suggest
 from sim.scenario.columns import Metric, by_name
 from sim.scenario.data import dotted
 from sim.scenario.family import Plan
+from sim.scenario.questions import STATISTIC
 from sim.text import count_of
 
 _EVENT_SECONDS = 5e-6
@@ -166,6 +167,9 @@ def _clashes(game: Game) -> Iterator[Fault]:
         for name in results & {column.name, mean.name}:
             yield Fault(f"the results already have a column or a figure called {name}. Choose another name.", key)
         results |= {column.name, mean.name}
+    for name, own in game.tracks.items():
+        if name == "given" or ((figure := STATISTIC.fullmatch(name)) and figure[1] in results):
+            yield Fault(f"{name} already means something in a question. Choose another name.", own.key)
     if game.moves["attack"].rule.allowed:
         yield Fault(
             "attack is always allowed, so it cannot have an if. Make it a move of your own.",

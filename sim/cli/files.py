@@ -101,7 +101,9 @@ def new(
     else:
         with located("--ruleset"):
             ruleset = read_word(ruleset or DEFAULT_RULESET, rulesets(), "a built-in ruleset")
-        starter = rulesets()[ruleset].parent.with_name("starter.toml").read_text(encoding="utf-8")
+        family = rulesets()[ruleset].parents[1]
+        own = family / f"starter-{ruleset}.toml"
+        starter = (own if own.is_file() else family / "starter.toml").read_text(encoding="utf-8")
         text = starter.replace(f'ruleset = "{DEFAULT_RULESET}"', f'ruleset = "{ruleset}"')
     if file is None:
         sys.stdout.write(text)

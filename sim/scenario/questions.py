@@ -20,7 +20,7 @@ from sim.text import find, fold, read_word, tidy
 _WANTED = 'a column, a comparison and a value, such as "wake <= 10 minutes"'
 _NAME = r"(?:@(?P<who>[0-9]+|me|foe)\.)?(?P<name>[^<>=!@]+?)"
 _COMPARISON = re.compile(rf"{_NAME} ?(?:(?P<sign>{'|'.join(COMPARISONS)}) ?(?P<value>[^<>=!]*))?")
-_STATISTIC = re.compile(r"(.+)_(mean|median|never|p([0-9]+(?:[._][0-9]+)?))")
+STATISTIC = re.compile(r"(.+)_(mean|median|never|p([0-9]+(?:[._][0-9]+)?))")
 _JOINTS = re.compile(r"(\b(?:and|or|not)\b|[()])")
 _GIVEN = re.compile(r"\bgiven\b", re.IGNORECASE)
 _YES_OR_NO = ("flag", "maybe")
@@ -152,7 +152,7 @@ class Questions:
 
     def figure(self, name: str) -> Metric | None:
         """A mean or a percentile, such as `wake_p75`, or a built-in one."""
-        match, known = _STATISTIC.fullmatch(fold(name)), self.metrics.get(find(name, self.metrics) or "")
+        match, known = STATISTIC.fullmatch(fold(name)), self.metrics.get(find(name, self.metrics) or "")
         if not match or not (own := find(match[1], self.columns)):
             return known if known and known.statistic != "chance" else None
         column, words = self.columns[own], self.columns[own].label

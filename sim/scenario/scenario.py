@@ -301,5 +301,5 @@ def _prepared(family: Family, file: object, rulebook: Rulebook) -> Plan:
 
 def _is_the_books(note: str, rulebook: Rulebook) -> bool:
     """A rule with no effect is worth a note only if the designer wrote it."""
-    idle = re.match(r"rules\.([\w.]+) has no effect", note)
+    idle = re.match(r"rules\.([\w.' -]+?) has no effect", note)
     return idle is not None and get(rulebook.house, *idle[1].split(".")) is None

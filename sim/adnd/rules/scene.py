@@ -173,5 +173,8 @@ class Scene:
         value = base
         for applies, key, formula, of_move in self._modifiers(name):
             with self.me.program.assuming(applies), located(key):
-                value = self.seeing(base=base if of_move else value).value(key, formula).where(applies, value)
+                own = self.seeing(base=base if of_move else value).value(key, formula)
+                if self.me.program.checks and name.startswith("knockout") and "base" not in formula.names:
+                    self.odds(key, own)  # for the note on its scale
+                value = own.where(applies, value)
         return value

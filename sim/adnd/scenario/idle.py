@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from sim.adnd.scenario.game import Game
-from sim.dice.formulas import Formula
 from sim.scenario.data import Table, dotted, get, texts
 from sim.text import fold
 
@@ -27,11 +26,15 @@ def has_useless(game: Game) -> bool:
     return any(who.sheet.useless for who in game.characters) or game.does("disable")
 
 
-def _blows_knock_out(game: Game) -> bool:
+def has_book_knockouts(game: Game) -> bool:
+    """Whether a chart or a sap gives any blow a chance of a knockout."""
     charts = any(row.knockout for name in game.charts_in_use for row in game.rules.charts[name])
+    return charts or any(who.sheet.style == "sap" for who in game.characters)
+
+
+def _blows_knock_out(game: Game) -> bool:
     formulas = any(".knockout" in key for key, _ in game.parts if key.startswith(("rules.moves", "rules.conditions")))
-    sap = any(who.sheet.style == "sap" for who in game.characters)
-    return bool(game.bout) and (charts or formulas or sap or game.rules.knockout.chance.text != "base")
+    return bool(game.bout) and (has_book_knockouts(game) or formulas or game.rules.knockout.chance.text != "base")
 
 
 def idle_figures(game: Game) -> Iterator[str]:
@@ -47,7 +50,6 @@ def idle_rules(data: Table, game: Game) -> set[str]:
     """The paths under `rules` that play no part in this scenario."""
     rules, fights, sheets = game.rules, game.bout is not None, [who.sheet for who in game.characters]
     words = {fold(text) for text in texts({key: own for key, own in data.items() if key not in ("title", "variants")})}
-    read = {number for _, part in game.parts if isinstance(part, Formula) for number in part.numbers}
     floored = _blows_knock_out(game) or game.does("knock_out") or any(sheet.knocked_out for sheet in sheets)
     bears = {
         **dict.fromkeys(_IN_THE_RING, fights),
@@ -60,7 +62,7 @@ def idle_rules(data: Table, game: Game) -> set[str]:
         "knockout": floored,
         "damage.rounding": 0 < rules.damage.lasting < 1,
         "tables.thac0": fights and "base" in rules.attack.needs.names,
-        "tables.dexterity": fights or "ac" in read,
+        "tables.dexterity": fights or game.reads("ac"),
         "attack.gauntlets": any(sheet.gauntlets for sheet in sheets),
         "attack.specialist_attacks": any(sheet.specialization for sheet in sheets),
         "sap": fights and any(sheet.style == "sap" for sheet in sheets),
