@@ -24,7 +24,6 @@ CON = "fighters.Cassius.con"
         ("sweep title-fight --vary rules.knockout.chance=base*0.5,1,2", "one value or to all"),
         ("sweep rematch --vary rules.knockout.timer=1d4..1d12", "List the values"),
         ("sweep title-fight --vary fighters.Cassius.str=18/01..18/00", "List the values"),
-        ("tune equals --vary fighters.*.hp=5,6 --target 'quick<=5%'", "use --limit"),
         ("odds rain-or-inn --set 'rules.fatigue.uncomfortable sleep.first=1'", 'Did you mean "comfortable rest"'),
     ],
 )

@@ -96,7 +96,7 @@ def test_what_a_ruleset_does_not_use_is_marked_and_not_suggested(client):
         ({"rules.moves": {"jab": {}, "low blow": {}}}, [("rules", "moves", "low blow")]),
         ({"rules.tactics.plain": ["attack"]}, [("fighters",)]),
         ({"fighters.Cassius.traits.lead": 1}, [("fighters", "Cassius", "traits", "lead")]),
-        ({"healing": [{"with": "bandage", "at": 3}]}, [("healing",)]),
+        ({"healing": [{"with": "first aid", "at": 3}]}, [("healing",)]),
         ({"card": {"format": "bracket", "best_of": 3}}, [("card", "best_of")]),
     ],
 )
