@@ -8,6 +8,7 @@ import os
 import pandas as pd
 import pytest
 from agreement import assert_exact, assert_sampled, odds_of
+from own_longhand import Longhand
 from random_own_rules import Designer
 
 import sim
@@ -51,3 +52,19 @@ def test_it_does_not_matter_who_is_listed_first(seed):
     source = Designer(seed).scenario()
     both = sim.odds(source), sim.odds(source | {"fighters": dict(reversed(source["fighters"].items()))})
     assert_exact(*(odds_of(exact, "result", "Red") for exact in both))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 4, 5, 9, 10, 11, 51])  # those that the longhand can follow in a second or so
+def test_exact_odds_match_the_reference_written_out_in_longhand(seed):
+    source = Designer(seed).scenario()
+    attack = source["rules"]["attack"]
+    attack |= {"roll": "1d4+11", "needs": attack.get("needs", "base") + " + 6"}
+    source["bout"]["rounds"] = 2
+    longhand, exact, names = Longhand(source), sim.odds(source), list(source["fighters"])
+    assert {(0, "result"), (1, "fully_healed")} <= set(longhand.odds)
+    for (who, column), odds in longhand.odds.items():
+        among = sum(odds.values())  # a wake time is taken among those who were out
+        assert_exact(odds_of(exact, column, names[who]), {key: odds[key] / among for key in odds}, column)
+    for (who, column), mean in longhand.means.items():
+        found = sum(value * chance for value, chance in odds_of(exact, column, names[who]).items())
+        assert found == pytest.approx(mean, abs=1e-9), column
