@@ -23,10 +23,12 @@ def _kernel(game: Game, seed: int, first: int, arrays: Arrays) -> None:
     from sim.engines.compiling import fill  # numba takes a while to import
 
     if "code" not in game.built:
-        game.built["code"] = assemble(whole_trial(game, "sample"), all_columns(game))
-        game.built["raised"] = [own for own in all_columns(game).values() if own.kind == "amount" and own.least]
-    fill(game.built["code"], game.rows, seed, first, arrays)
-    for column in game.built["raised"]:  # a record counts from the least, since one under 0 does not apply
+        columns = all_columns(game)
+        raised = [own for own in columns.values() if own.kind == "amount" and own.least]
+        game.built["code"] = assemble(whole_trial(game, "sample"), columns), raised  # as one, for the other threads
+    code, raised = game.built["code"]
+    fill(code, game.rows, seed, first, arrays)
+    for column in raised:  # a record counts from the least, since one under 0 does not apply
         arrays[column.name][:] += column.least
 
 

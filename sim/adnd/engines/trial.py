@@ -4,6 +4,7 @@ The processes decide when. What happens then is a step of `rules`, the same that
 """
 
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -50,10 +51,11 @@ class Trial:
 
     def __init__(self, game: Game, seed: int, trial: int, tell: Tell | None = None) -> None:
         purpose: Purpose = "tell" if tell else "sample"
-        if ("steps", purpose) not in game.built:
-            game.built["steps", purpose] = Steps(game, purpose)
+        key = purpose, threading.get_ident()  # the layout grows as steps are made, so threads cannot share one
+        if key not in game.built:
+            game.built[key] = Steps(game, purpose)
         self.game, self.tell, self.env = game, tell, simpy.Environment()
-        self.steps: Steps = game.built["steps", purpose]
+        self.steps: Steps = game.built[key]
         self.state: State = defaultdict(int, {TRIAL.first: mix(mix(seed, 0), trial)})
 
     def run(self, key: object, write: Callable[[Program], Whole | None]) -> int:
