@@ -5,7 +5,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
-from timeit import timeit
+from timeit import repeat
 
 import numpy as np
 
@@ -27,8 +27,11 @@ SWEEP = {"fighters.Cassius.con": range(3, 19), "fighters.Cassius.hp": range(25, 
 
 
 def race(*runners, laps=7):
-    """The middle time of each. They take turns, so that a busy moment on the machine falls on all alike."""
-    times = [[timeit(runner, "gc.enable()", number=1) for runner in runners] for _ in range(laps)]
+    """The middle time of each. They take turns, so that a busy moment on the machine falls on all alike.
+
+    A turn is the second of two runs: a virtual machine takes idle memory back, and the first to ask again pays for it.
+    """
+    times = [[repeat(runner, "gc.enable()", number=1, repeat=2)[1] for runner in runners] for _ in range(laps)]
     return np.median(times, axis=0)
 
 

@@ -45,7 +45,7 @@ def latencies():
 def workbench():
     for part, times in latencies().items():
         taken = f"median {statistics.median(times):.2f} s, slowest of {len(times)} {max(times):.2f} s"
-        print(f"the workbench's {part} after a change: {taken} (target: under {TARGETS[part]} s)")
+        print(f"| the workbench's {part} after a change | {taken} | under {TARGETS[part]} s |", flush=True)
 
 
 if __name__ == "__main__":
