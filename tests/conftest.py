@@ -1,5 +1,6 @@
 """Fixtures for running the command as a user would."""
 
+import gc
 import shlex
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import pytest
 from sim.cli.app import run
 
 matplotlib.use("Agg")
+gc.set_threshold(50_000)  # at the usual 700, collecting takes a sixth of the run
 
 
 class Ran(NamedTuple):
