@@ -54,18 +54,20 @@ class Pruned:
         return kept[::-1]
 
     def _nested(self, statement: When | Repeat | Step, live: set[int]) -> Statement | None:
-        if isinstance(statement, When) and not isinstance(statement.condition, Value):
+        if _never_runs(statement):
             return None
         after, inner = frozenset(live), set(live)
-        if not (body := self._prune(statement.body, inner)):
-            return None
         condition = {value.name for value in operands(statement)}
         if isinstance(statement, Repeat):
-            at_end: set[int] = set()
+            if not self._has_effect(statement, live):
+                return None
+            body, at_end = Block(), None
             while (more := inner | after | condition) != at_end:
                 at_end, inner = more, set(more)
                 body = self._prune(statement.body, inner)
             statement = Repeat(statement.condition, body, statement.clock, statement.most)
+        elif not (body := self._prune(statement.body, inner)):
+            return None
         elif isinstance(statement, When):
             inner |= after | condition
             statement = When(statement.condition, body)
@@ -76,3 +78,19 @@ class Pruned:
         if self.odds:
             self.live[id(statement)] = frozenset(live), after
         return statement
+
+    def _has_effect(self, statement: Statement | None, live: set[int]) -> bool:
+        """Whether anything of a statement would be kept. It is far quicker to tell than what would."""
+        if isinstance(statement, Record) and (standing_in := self.ask(statement)) is not statement:
+            return self._has_effect(standing_in, live)
+        if isinstance(statement, Value):
+            return statement.name in live
+        if isinstance(statement, Store):
+            return not live.isdisjoint(statement.cell.names)
+        if isinstance(statement, (When, Repeat, Step)):
+            return not _never_runs(statement) and any(self._has_effect(each, live) for each in statement.body[::-1])
+        return statement is not None
+
+
+def _never_runs(statement: Statement) -> bool:
+    return isinstance(statement, When) and not isinstance(statement.condition, Value)

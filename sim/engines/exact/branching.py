@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
@@ -34,16 +35,46 @@ Ranges = dict[int, tuple[Ends, Ends]]
 """For each column: its ends in the states, and the ends of what is added to it."""
 
 
-class Branches(NamedTuple):
-    """Each state is in a group, which has `counts` outcomes: the rows of `outcomes` from `firsts` on.
+class Gap(NamedTuple):
+    """A column that follows `a - b`, as a lead follows hit points. States pack smaller with that taken out of it."""
 
-    An outcome's columns are added to the state's.
-    """
+    follower: int
+    a: int
+    b: int
+
+
+class Outcomes(States):
+    """What a step can do to a state: these columns are added to the state's. A loop uses one table in many turns."""
+
+    @cached_property
+    def ends(self) -> dict[int, Ends]:
+        """Those of each column."""
+        return {name: ends_of(values) for name, values in self.columns.items()}
+
+    @cached_property
+    def gaps(self) -> list[tuple[Gap, "Outcomes"]]:
+        """Each column that seems to follow the gap between two others, with the table that leaves the gap out of it."""
+        sample = self.rows(slice(0, None, 1 + len(self) // 1000))
+        weights = np.arange(len(sample)) ** 2
+        checksums = {name: int(values @ weights) for name, values in sample.columns.items() if varies(values)}
+        named = {checksum: name for name, checksum in checksums.items() if checksum}
+        found = []
+        for a, b in permutations(named.values(), 2):
+            follower = named.get(checksums[a] - checksums[b])
+            if follower is not None and follower not in (a, b):
+                rest = self[follower] - self[a] + self[b]
+                without = Outcomes(self.chances, self.columns | {follower: compact(rest, *ends_of(rest))})
+                found.append((Gap(follower, a, b), without))
+        return found
+
+
+class Branches(NamedTuple):
+    """Each state is in a group, which has `counts` outcomes: the rows of `outcomes` from `firsts` on."""
 
     groups: Rows
     firsts: Rows
     counts: Rows
-    outcomes: States
+    outcomes: Outcomes
 
     def total(self) -> int:
         """How many branches all the states have."""
@@ -63,8 +94,8 @@ def branch_out(states: States, branches: Branches, budget: Budget) -> States:
     budget.spend(3 * len(states) * len(states.columns))
     budget.hold(SORTING_BYTES * len(states))
     states, outcomes, gap = _without_gap(states, branches.outcomes)
-    branches = branches._replace(outcomes=outcomes)
-    if _is_dense(math.prod(_spans(ends := _ends(states, outcomes)).values()), total):
+    branches, ends = branches._replace(outcomes=outcomes), _ends(states, outcomes)
+    if _is_dense(math.prod(_spans(ends).values()), total):
         found = _packed(states, branches, ends, total, budget)
     else:
         found = _by_kind(states, branches, ends, total, budget)
@@ -75,9 +106,9 @@ def branch_out(states: States, branches: Branches, budget: Budget) -> States:
     return found
 
 
-def _ends(states: States, outcomes: States) -> Ranges:
+def _ends(states: States, outcomes: Outcomes) -> Ranges:
     names = states.columns | outcomes.columns
-    return {name: (ends_of(states.stored(name)), ends_of(outcomes.stored(name))) for name in names}
+    return {name: (ends_of(states.stored(name)), outcomes.ends.get(name, (0, 0))) for name in names}
 
 
 def _spans(ends: Ranges) -> dict[int, int]:
@@ -88,19 +119,13 @@ def _is_dense(size: int, total: int) -> bool:
     return size <= min(_DENSE, 12 * total + 10_000)
 
 
-def _without_gap(states: States, outcomes: States) -> tuple[States, States, tuple[int, ...]]:
-    """A column that follows the gap between two others, as a lead follows hit points, packs smaller without it."""
-    sample = outcomes.rows(slice(0, None, 1 + len(outcomes) // 1000))
-    weights = np.arange(len(sample)) ** 2
-    checksums = {name: int(values @ weights) for name, values in sample.columns.items() if varies(values)}
-    named = {checksum: name for name, checksum in checksums.items() if checksum}
-    for a, b in permutations(named.values(), 2):
-        if (follower := named.get(checksums[a] - checksums[b])) is not None and follower not in (a, b):
-            rest, added = (table[follower] - table[a] + table[b] for table in (states, outcomes))
-            if np.ptp(rest) <= np.ptp(states[follower]):
-                states = States(states.chances, states.columns | {follower: rest})
-                return states, States(outcomes.chances, outcomes.columns | {follower: added}), (follower, a, b)
-    return states, outcomes, ()
+def _without_gap(states: States, outcomes: Outcomes) -> tuple[States, Outcomes, Gap | None]:
+    for gap, without in outcomes.gaps:
+        rest = states[gap.follower] - states[gap.a] + states[gap.b]
+        (low, high), (least, most) = ends_of(rest), ends_of(states.stored(gap.follower))
+        if high - low <= most - least:
+            return States(states.chances, states.columns | {gap.follower: compact(rest, low, high)}), without, gap
+    return states, outcomes, None
 
 
 def _by_kind(states: States, branches: Branches, ends: Ranges, total: int, budget: Budget) -> States:

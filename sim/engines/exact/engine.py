@@ -7,9 +7,9 @@ import numpy as np
 
 from sim.engines.budget import Budget
 from sim.engines.distributions import Floats
-from sim.engines.exact.branching import Branches, branch_out
+from sim.engines.exact.branching import branch_out
 from sim.engines.exact.footprint import Footprint, most_outcomes
-from sim.engines.exact.register import Register
+from sim.engines.exact.memo import Memo
 from sim.engines.exact.states import (
     NO_STATES,
     SORTING_BYTES,
@@ -17,7 +17,6 @@ from sim.engines.exact.states import (
     Rows,
     States,
     Values,
-    compact,
     ends_of,
     grouped,
     picked,
@@ -46,15 +45,6 @@ _WORKING = 2**23  # numbers, at most, in the working of a batch
 _REMEMBERED = 1_500_000  # outcomes of one step
 
 
-class _Memo:
-    """A step's outcomes for each of the inputs that it has met: so many `counts`, from the row `firsts` on."""
-
-    def __init__(self, footprint: Footprint) -> None:
-        self.footprint, self.inputs = footprint, Register(footprint.inputs)
-        self.firsts = self.counts = np.empty(0, np.intp)
-        self.outcomes = NO_STATES
-
-
 class Exact:
     """Runs a program, carrying only what the answers need. See `Pruned` for `ask` and `kept`.
 
@@ -66,6 +56,8 @@ class Exact:
         self.program, self.budget = Pruned(block, ask, self.kept, odds=True), budget
         self.records: dict[tuple[int, str], list[States]] = defaultdict(list)
         self._recording = True
+        self._loops = 0
+        """How many loops the statement being played is in."""
         self._conditional = False
         """Whether chances are those of a step's outcomes given its inputs, and not yet the true ones."""
         faults = dict.fromkeys(each.fault for each in walk(self.program.block) if isinstance(each, Refusal))
@@ -76,7 +68,7 @@ class Exact:
         self._live = {key: (before | marks, after | marks) for key, (before, after) in self.program.live.items()}
         self._throws: dict[int, Throw] = {}
         self._ways: dict[int, float] = {}
-        self._memos: dict[int, _Memo] = {}
+        self._memos: dict[int, Memo] = {}
         self._narrowed: dict[int, tuple[int, int]] = {}
         self._stretches: dict[int, list[Stretch]] = {}
 
@@ -190,7 +182,10 @@ class Exact:
                 states, waiting = states.split(now == now.min())
                 self._tracked(waiting)
             self.budget.spend(50_000 + 40 * (len(states) + len(waiting)))
-            if len(states := self._block(loop.body, states, at_end)):
+            self._loops += 1
+            states = self._block(loop.body, states, at_end)
+            self._loops -= 1
+            if len(states):
                 self._room(states, 8)
                 states, ended = states.split(column_of(loop.condition, states))
                 done.append(self._tracked(ended.only(after)))
@@ -219,7 +214,7 @@ class Exact:
         """A step, played once for all the states that look alike to it."""
         before, after = self._live[id(step)]
         if id(step) not in self._memos:
-            self._memos[id(step)] = _Memo(Footprint(step, before, after))
+            self._memos[id(step)] = Memo(Footprint(step, before, after))
             self._narrowed |= self._memos[id(step)].footprint.narrowed
         footprint = self._memos[id(step)].footprint
         if not (footprint.records and self._recording):
@@ -239,23 +234,17 @@ class Exact:
         """Play a step once for each of its inputs that is new, and give every state the outcomes of its inputs."""
         self._room(states, SORTING_BYTES)
         if len((memo := self._memos[id(step)]).outcomes) > _REMEMBERED:
-            memo = self._memos[id(step)] = _Memo(memo.footprint)
-        seen = {name: _as_seen(states.stored(name), *ends) for name, ends in memo.footprint.inputs.items()}
-        groups, examples = grouped(seen.values(), len(states))
-        inputs, seen = States(np.ones(len(examples)), picked(seen, examples)), {}
+            memo = self._memos[id(step)] = Memo(memo.footprint)
+        groups, inputs = memo.inputs_of(states)
         self.budget.spend(200_000 + (400 + 10 * len(inputs.columns)) * len(inputs))
         self.budget.hold(len(inputs) * (200 + 2 * inputs.row_bytes))
-        numbers = memo.inputs.numbers(inputs)
-        self.budget.track([groups, memo.inputs])
-        if len(new := np.flatnonzero(numbers >= len(memo.counts))):
-            found, counts = self._outcomes(step, memo.footprint, inputs.rows(new))
-            memo.firsts = np.concatenate([memo.firsts, len(memo.outcomes) + counts.cumsum() - counts])
-            memo.counts, memo.outcomes = np.concatenate([memo.counts, counts]), self._together([memo.outcomes, found])
+        numbers, new = memo.numbered(inputs, foresee=self._loops > 0)
+        self.budget.track([groups, memo.register])
+        if len(new):
+            found, counts = self._outcomes(step, memo.footprint, new)
+            memo.learn(self._together([memo.outcomes, found]), counts)
             self.budget.track([memo.firsts, memo.counts, *memo.outcomes.arrays()])
-        branches = Branches(groups, memo.firsts[numbers], counts := memo.counts[numbers], memo.outcomes)
-        if len(memo.outcomes) > 4 * counts.sum() + 1000:
-            _, used = branches._replace(groups=np.arange(len(counts))).every()
-            branches = Branches(groups, counts.cumsum() - counts, counts, memo.outcomes.rows(used))
+        branches = memo.branches(groups, numbers)
         states = branch_out(states.only(after - memo.footprint.sets), branches, self.budget)
         for fault, name in self._faults.items():
             self._refuse(fault, states.columns.pop(name, 0), states)
@@ -288,10 +277,3 @@ def _totalled(values: Values, chances: Floats) -> States:
         return States(chances, {0: values}).merged()
     sums = sums_by(values - low if low else values, chances)
     return States(sums[met := sums.nonzero()[0]], {0: met + low})
-
-
-def _as_seen(values: Values, low: int, high: int) -> Values:
-    """A column within the ends that a step tells apart."""
-    least, most = ends_of(values)
-    low, high = min(max(least, low), high), min(max(most, low), high)
-    return compact(values.clip(low, high) if low < high and (low, high) != (least, most) else values, low, high)

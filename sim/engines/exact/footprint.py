@@ -4,7 +4,7 @@ import math
 
 from sim.engines.exact.states import Ends
 from sim.program.pruning import Names
-from sim.program.statements import Drop, Record, Repeat, Step, Store, operands, walk
+from sim.program.statements import Block, Drop, Record, Repeat, Step, Store, operands, walk
 from sim.program.values import DICE, LARGEST, Value, bounds
 
 _ANY = -LARGEST, LARGEST
@@ -27,16 +27,16 @@ class Footprint:
         self.adds = after & {store.cell.name for store in stores} - stored
         self.records, self.drops = Record in kinds, Drop in kinds
         self.narrowed: dict[int, Ends] = {}
+        if Repeat in kinds:  # in a loop, any difference may come to matter
+            self.inputs = dict.fromkeys(sorted(before & (self.sets | _read_by(statements))), _ANY)
+            return
         self._matters: dict[int, Ends] = dict.fromkeys(self.sets, _ANY)
-        straight = Repeat not in kinds  # in a loop, any difference may come to matter
         for statement in reversed(statements):
-            if isinstance(statement, Value) and straight:
+            if isinstance(statement, Value):
                 self._follow_value(statement)
                 continue
-            if isinstance(statement, Store) and straight:
+            if isinstance(statement, Store):
                 self._follow_store(statement)
-            elif isinstance(statement, Value) and statement.op == "load":
-                self._matters[statement.data.name] = _ANY
             for value in operands(statement):
                 self._matters[value.name] = _ANY
         self.inputs = {name: ends for name, ends in self._matters.items() if name in before}
@@ -60,6 +60,13 @@ class Footprint:
         for place, arg in enumerate(value.args):
             if isinstance(arg, Value) and (place or value.op not in DICE):
                 self._widen(arg.name, *_cut(_ends_that_matter(value, place, result), arg))
+
+
+def _read_by(statements: Block) -> set[int]:
+    values = [each for each in statements if isinstance(each, Value)]
+    read = {arg.name for value in values for arg in value.args if isinstance(arg, Value)}
+    read |= {value.data.name for value in values if value.op == "load"}
+    return read | {value.name for each in statements if not isinstance(each, Value) for value in operands(each)}
 
 
 def most_outcomes(step: Step) -> float:

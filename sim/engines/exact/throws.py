@@ -4,8 +4,8 @@ import numpy as np
 
 from sim.engines.budget import Budget
 from sim.engines.distributions import Floats
-from sim.engines.exact.branching import NEGLIGIBLE, Branches
-from sim.engines.exact.states import Rows, States, as_array, picked, together
+from sim.engines.exact.branching import NEGLIGIBLE, Branches, Outcomes
+from sim.engines.exact.states import Rows, States, as_array, picked
 from sim.program.values import LARGEST, Value
 
 
@@ -17,11 +17,12 @@ class Throw:
         if dice.op == "die":
             self._counts = np.arange(dice.high + 1)
             self._firsts = np.zeros_like(self._counts)
-            self._faces = States(np.full(dice.high, 1 / dice.high), {0: self._counts[1:]})
+            self._faces = Outcomes(np.full(dice.high, 1 / dice.high), {0: self._counts[1:]})
         elif dice.op != "chance":
             self._counts = np.array([len(each.totals) for each in dice.data])
             self._firsts = self._counts.cumsum() - self._counts
-            self._faces = together([States(np.array(each.chances), {0: np.array(each.totals)}) for each in dice.data])
+            totals = np.concatenate([each.totals for each in dice.data])
+            self._faces = Outcomes(np.concatenate([each.chances for each in dice.data]), {0: totals})
         if dice.op == "soon":
             self._hazards = self._faces.chances / self._faces.chances[::-1].cumsum()[::-1]
 
