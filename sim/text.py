@@ -41,7 +41,10 @@ def fold(word: str) -> str:
 def find(word: str, options: Iterable[str]) -> str | None:
     """The option that this word spells, if any."""
     folded = fold(word)
-    return next((option for option in options if fold(option) == folded), None)
+    for option in options:
+        if fold(option) == folded:
+            return option
+    return None
 
 
 def read_word(value: object, options: Iterable[str], what: str = "a choice here") -> str:

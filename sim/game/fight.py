@@ -9,7 +9,8 @@ from sim import limits
 from sim.game.actions import fire, run
 from sim.game.attack import Attack, Blow, blow_of
 from sim.game.fighter import DROPPED, KNOCKDOWN, KNOCKED_OUT, TECHNICAL, Fighter
-from sim.game.game import Game, lines_in
+from sim.game.game import Game
+from sim.game.keys.lines import lines_in
 from sim.game.scene import Scene
 from sim.language.actions import Action
 from sim.language.formulas import Formula

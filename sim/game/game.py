@@ -15,16 +15,15 @@ from sim.game.characters import Character
 from sim.game.checks.cast import cast_faults, sides_of
 from sim.game.keys.card_and_healers import names_of
 from sim.game.keys.file import GameFile
-from sim.game.keys.formulas import Timed
+from sim.game.keys.lines import lines_in
 from sim.game.keys.own_rules import Move, Trigger
-from sim.language.actions import Action, Tactic
+from sim.language.actions import Action
 from sim.language.columns import Column, Metric
 from sim.language.formulas import Formula, formula_name
-from sim.language.vocabulary import Context
+from sim.language.vocabulary import Context, Vocabulary
 from sim.program.builder import Program
 from sim.program.values import Whole
 from sim.scenario.family import Origin
-from sim.scenario.fields import Section
 from sim.scenario.plan import Caution, Playable
 from sim.text import find
 
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
     from sim.game.round import Round
 
 Rule = TypeVar("Rule")
+_PLAIN_ATTACK = Move.model_validate({}, context=Context({}, Vocabulary()))
 
 
 class Named(NamedTuple, Generic[Rule]):
@@ -57,25 +57,6 @@ class Health(NamedTuple):
 def named(table: str, rules: Mapping[str, Rule]) -> dict[str, Named[Rule]]:
     """The entries of a table under `rules`, by the names that formulas use."""
     return {formula_name(name): Named(name, dotted(("rules", table, name)), rule) for name, rule in rules.items()}
-
-
-def lines_in(key: str, value: object) -> Iterator[tuple[str, Formula | Action]]:
-    """Every formula and action in a part of a scenario, with its key."""
-    if isinstance(value, Formula):
-        yield from ((key, layer) for layer in value.layers)
-    elif isinstance(value, Action):
-        yield key, value
-        yield from lines_in(key, (value.condition, value.amount, *value.words))
-    elif isinstance(value, Section):
-        for name, field in type(value).model_fields.items():
-            if part := getattr(value, name):
-                yield from lines_in(f"{key}.{field.alias or name}", part)
-    elif isinstance(value, dict):
-        for name, each in value.items():
-            yield from lines_in(f"{key}.{dotted((name,))}", each)
-    elif isinstance(value, Timed | Tactic) or type(value) is tuple:
-        for each in value:
-            yield from lines_in(key, each)
 
 
 class Game(Playable):
@@ -128,8 +109,7 @@ class Game(Playable):
         self.by_bout, self.rows = False, len(self.characters)
         """Whether a trial's rows are those of a card's bouts, and how many it has."""
         self.tracks, self.conditions = named("tracks", self.rules.tracks), named("conditions", self.rules.conditions)
-        plain_attack = Move.model_validate({}, context=Context({}, self.vocabulary))
-        self.moves = named("moves", {"attack": plain_attack}) | named("moves", self.rules.moves)
+        self.moves = named("moves", {"attack": _PLAIN_ATTACK}) | named("moves", self.rules.moves)
         self.move_numbers = {name: number for number, name in enumerate(self.moves, 1)}
         """Move 0 is none, and move 1 is `attack`."""
         self.rounds = (file.bout.limit or limits.ROUNDS) if file.bout else 0
@@ -205,7 +185,7 @@ class Game(Playable):
 
     def _lines(self) -> Iterator[tuple[str, Formula | Action]]:
         for table in self.played_tables:
-            yield from lines_in(f"rules.{table}", getattr(self.rules, table))
+            yield from self.rules.lines_under(table)
         for name in self.remedies_given:
             yield from lines_in(dotted(("rules", "remedies", name, "do")), self.rules.remedies[name].do)
         for name, sheet in self.file.fighters.items():
@@ -290,7 +270,11 @@ class Game(Playable):
     @property
     def is_plain(self) -> bool:
         """Whether nothing in it can go wrong in play, so that loading need not write its program to see."""
-        return all(isinstance(line, Formula) and line.is_plain for key, line in self.lines)
+        return all(isinstance(line, Formula) and self.is_harmless(key, line) for key, line in self.lines)
+
+    def is_harmless(self, key: str, formula: Formula) -> bool:
+        """Whether a formula is sure to give a number that play can use."""
+        return formula.is_plain
 
     def faults(self, origin: Origin) -> Iterator[Fault]:
         """What the ruleset refuses."""

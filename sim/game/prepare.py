@@ -22,6 +22,7 @@ def prepare(game: Game, origin: Origin) -> Plan:
     game.columns = all_columns(game)
     check(game, origin)
     cost, worst_cost = _costs(game)
+    unread = tuple(unread_names(game))
     plan = Plan(
         game,
         tuple(character.name for character in game.characters),
@@ -32,14 +33,14 @@ def prepare(game: Game, origin: Origin) -> Plan:
         health={name: kind.label for name, kind in game.health.items()},
         cost=cost,
         worst_cost=worst_cost,
-        unread=tuple(unread_names(game)),
+        unread=unread,
         reads=frozenset(key for number in game.numbers_read() for key in game.keys_behind(number)),
         moves=tuple(move.name for move in game.moves.values()),
         duel=game.bout is not None and not game.crowd,
         prize="champion" if game.card else "win" if game.bout else "",
         runners=_runners(game),
         alike={entry: names_of(entry, sheet.count) for entry, sheet in game.file.fighters.items() if sheet.count},
-        notes=tuple(dict.fromkeys(cautions(game, origin))),
+        notes=tuple(dict.fromkeys(cautions(game, origin, unread))),
     )
     if origin.as_written:
         Faults(triggers_that_never_fire(game, plan, origin)).check()

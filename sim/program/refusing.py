@@ -1,10 +1,14 @@
-"""Limits that only play can show to be passed."""
+"""Limits that a formula could pass in play."""
 
 from sim.errors import Fault, ScenarioError
-from sim.program.builder import Program
+from sim.language.formulas import Formula
+from sim.program.arithmetic import Ratio, evaluate
+from sim.program.builder import Layout, Program
 from sim.program.search import TooManyError, example, follows_from_dice
 from sim.program.statements import Refusal
-from sim.program.values import Whole, least, possible, some
+from sim.program.values import Value, Whole, bounds, least, possible, some
+
+_MODEST = 10**9  # a number that leaves room for all that the steps go on to do with it
 
 
 def refuse(program: Program, condition: Whole, fault: Fault) -> None:
@@ -27,3 +31,21 @@ def up_to(program: Program, value: Whole, limit: int, fault: Fault) -> Whole:
     """A value that must not pass a limit."""
     refuse(program, value > limit, fault)
     return least(value, limit)
+
+
+def stays_under(formula: Formula, limit: float, most_base: Ratio) -> bool:
+    """Whether a formula of `base` alone is sure to be at most a limit, with nothing to refuse on the way.
+
+    `base` runs from 0 to `most_base`, in steps of one over its bottom.
+    """
+    if formula.below or formula.parts or not formula.names <= {"base"}:
+        return False
+    program = Program(Layout(1), checks=True)
+    base = Ratio(program.load(program.layout.cell("base"), 0, bounds(most_base.top)[1]), most_base.bottom)
+    try:
+        top, bottom = evaluate(formula, lambda _: base, program=program)
+    except ScenarioError:
+        return False
+    numbers = [top, bottom, *(each for each in program.block if isinstance(each, Value))]
+    is_modest = all(abs(end) < _MODEST for number in numbers for end in bounds(number))
+    return is_modest and bounds(top)[1] <= limit * bounds(bottom)[0]

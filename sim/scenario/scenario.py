@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import tomli_w
@@ -76,6 +77,10 @@ class Scenario:
     @property
     def variants(self) -> dict[str, "Scenario"]:
         """The scenario's own `[variants.NAME]`, each as a scenario."""
+        return dict(self._variants)
+
+    @cached_property
+    def _variants(self) -> dict[str, "Scenario"]:
         faults, variants = Faults(), {}
         for name, changes in table_at(self._data, "variants").items():
             try:
@@ -178,6 +183,10 @@ class Scenario:
         """A metric by name, or a new one from a question such as "wake <= 10 minutes"."""
         with advising(self.family):
             return _questions(self.plan).metric(str(name))
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker has no use for its variants."""
+        return {name: value for name, value in vars(self).items() if name != "_variants"}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scenario) and self.fighters == other.fighters and self.to_dict() == other.to_dict()
@@ -287,7 +296,7 @@ def build(source: object, name: str, folder: Folder, as_written: bool = False) -
             return (roster and roster.locate(keys, fighters)) or rulebook.locate(keys)
 
         with faults.at():
-            file = validated(family.model, whole, locate)
+            file = validated(family.model, whole, locate, (rulebook.ruleset, rulebook.house))
             plan = _prepared(file, Origin(rulebook, as_written))
             plan = replace(plan, notes=(*plan.notes, *roster.notes)) if roster else plan
         if faults:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from sim.data import Keys, Table, dotted
+from sim.data import Keys, Table
 from sim.errors import Fault, Kind, ScenarioError, shown, suggest, unknown
 from sim.language.paths import OWN_TABLES
 from sim.language.vocabulary import Context
@@ -23,9 +23,9 @@ _last_rules: dict[tuple[type, str], object] = {}
 """Checking the rules is most of the cost of a scenario, and variants and the points of a study mostly share theirs."""
 
 
-def validated(model: type[Model], data: Table, locate: Locate = lambda keys: (dotted(keys), "")) -> Model:
-    """The data as the model, or a ScenarioError with every fault."""
-    key = model, repr(data["rules"])
+def validated(model: type[Model], data: Table, locate: Locate, source_of_rules: object) -> Model:
+    """The data as the model, or a ScenarioError with every fault. `source_of_rules` is all that they follow from."""
+    key = model, repr(source_of_rules)
     try:
         file = model.model_validate(
             {**data, "rules": _last_rules.get(key, data["rules"])}, context=Context(data, model.vocabulary)

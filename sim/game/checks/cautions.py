@@ -1,11 +1,10 @@
 """Notes on what is allowed, since a variant or a sweep may need it, but is seldom what the designer meant."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from sim.data import dotted, get
 from sim.errors import shown
-from sim.game.checks.unread import unread_names
 from sim.game.game import Game
 from sim.game.keys.card_and_healers import Points
 from sim.game.keys.file import Ring
@@ -13,13 +12,13 @@ from sim.language.actions import AFTERWARDS, MOMENTS, Action
 from sim.program.search import TooManyError, example
 from sim.program.values import LARGEST, Whole
 from sim.scenario.family import Origin
-from sim.scenario.plan import Caution, TacticsNote, about
+from sim.scenario.plan import Caution, TacticsNote, Unread, about
 from sim.scenario.rulebook import Author
 
 NO_BOUT = "has no effect, because the scenario has no [bout]."
 
 
-def cautions(game: Game, origin: Origin) -> Iterator[Caution]:
+def cautions(game: Game, origin: Origin, unread: Sequence[Unread]) -> Iterator[Caution]:
     """Keys that do nothing as the scenario stands, and values on the wrong scale. Of rules, only the designer's."""
     book = origin.rulebook
     for key, why in _idle_rules(game):
@@ -28,13 +27,13 @@ def cautions(game: Game, origin: Origin) -> Iterator[Caution]:
             yield about(key, why)
     if game.bout:
         yield from _idle_ring_keys(game.bout, game)
-        yield from _idle_tactics(game)
+        yield from _idle_tactics(game, unread)
         yield from _idle_actions(game.bout, game)
     yield from _small_percentages(game)
     yield from game.cautions(origin)
     yield from _idle_fighter_keys(game)
     yield from _idle_healing(game)
-    yield from _idle_names(game, origin)
+    yield from _idle_names(game, origin, unread)
     yield from _idle_card_keys(game)
 
 
@@ -73,13 +72,13 @@ def _idle_ring_keys(ring: Ring, game: Game) -> Iterator[Caution]:
         yield about("bout.knockdown_limit", "has no effect without bout.get_up.")
 
 
-def _idle_tactics(game: Game) -> Iterator[Caution]:
+def _idle_tactics(game: Game, unread: Sequence[Unread]) -> Iterator[Caution]:
     lists = {character.tactics_key: character.tactics for character in game.characters}
     if game.rules.tactics and not any(lists.values()):
         line = f'tactics = "{next(iter(game.rules.tactics))}"'
         text = f"No fighter has tactics, so each chooses attack in every round. Give one {line} or the like."
         yield TacticsNote(text, "fighters")
-    if unused := [name for table, name, *_ in unread_names(game) if table == "moves"]:
+    if unused := [name for table, name, *_ in unread if table == "moves"]:
         moves = f"the {'moves' if unused[1:] else 'move'} {', '.join(unused)}"
         text = f"No tactics use {moves}. Name a move in a fighter's tactics for him to choose it."
         yield TacticsNote(text, dotted(("rules", "moves", unused[-1])))
@@ -161,9 +160,9 @@ def _idle_healing(game: Game) -> Iterator[Caution]:
             yield about(f"{key}.amount", f"has no effect, because {remedy} does nothing with it.")
 
 
-def _idle_names(game: Game, origin: Origin) -> Iterator[Caution]:
+def _idle_names(game: Game, origin: Origin, unread: Sequence[Unread]) -> Iterator[Caution]:
     """A name that nothing reads is most often a slip. A step in Python may read a built-in ruleset's number."""
-    for table, name, why, _ in unread_names(game):
+    for table, name, why, _ in unread:
         if table in ("numbers", "tables", "formulas") and get(origin.rulebook.book, table, name) is None:
             yield about(f"rules.{table}.{name}", f"has no effect, because {why}.")
     read = {(key, name) for key, formula in game.formulas for name in formula.names}

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from sim.dice.tables import RangeTable
-from sim.game.game import Game, lines_in
+from sim.game.game import Game
+from sim.game.keys.lines import lines_in
 from sim.language.formulas import Formula
 from sim.scenario.plan import Unread
 

@@ -9,6 +9,7 @@ from sim.data import Keys, dotted
 from sim.dice.notation import Dice, fixed, read_amount
 from sim.game.definitions import Definitions
 from sim.game.keys.formulas import NotNegative, Rolls, Timer, actions, attacks_formula, formula, percent_formula
+from sim.game.keys.lines import lines_in
 from sim.game.keys.own_rules import (
     Condition,
     FewRules,
@@ -23,7 +24,7 @@ from sim.game.keys.own_rules import (
 )
 from sim.game.keys.tables import Tables
 from sim.game.keys.traits import DeclaredTraits
-from sim.language.actions import Actions
+from sim.language.actions import Action, Actions
 from sim.language.formulas import Formula, formula_name
 from sim.language.vocabulary import BLOW, FIGHT, PAIR, ROLL, SIDES
 from sim.scenario.fields import ClockRules, Described, Few, Name, Reads, Section, Sentence, key, one_of, whole
@@ -105,3 +106,13 @@ class Rules(Section):
             for name, keys, each in found
             if isinstance(each, Formula)
         )
+
+    def lines_under(self, table: str) -> list[tuple[str, Formula | Action]]:
+        """Every formula and action in one of its tables. The points of a study mostly share their rules."""
+        if table not in self._lines:
+            self._lines[table] = list(lines_in(f"rules.{table}", getattr(self, table)))
+        return self._lines[table]
+
+    @cached_property
+    def _lines(self) -> dict[str, list[tuple[str, Formula | Action]]]:
+        return {}

@@ -80,8 +80,8 @@ def _house_rules_with_no_effect(game: "AdndGame", origin: Origin) -> Iterator[tu
         yield key, "nobody fails System Shock under these rules"
     if wrote(key := "rules.tables.thac0") and not rules.attack.needs.uses_book:
         yield key, "rules.attack.needs does not use it"
-    scales_the_book = rules.knockout.chance.uses_book and constant(rules.knockout.chance, book=0) == 0
-    if wrote(key := "rules.knockout.chance") and scales_the_book and "book knockout" not in game.facts:
+    chance, chart_knocks_out = rules.knockout.chance, any(row.knockout or row.sap for row in game.punches)
+    if not chart_knocks_out and wrote(key := "rules.knockout.chance") and chance.uses_book and constant(chance, 0) == 0:
         yield key, "its base is 0 in every row of the chart"
 
 

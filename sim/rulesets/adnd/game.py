@@ -1,5 +1,6 @@
 """AD&D on the core: which steps are its own, and what it adds to the results."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
@@ -10,11 +11,13 @@ from sim.data import dotted
 from sim.errors import Fault
 from sim.game.characters import Character
 from sim.game.columns import RECOVERY, RECOVERY_METRICS
-from sim.game.game import Health, lines_in
+from sim.game.game import Health
+from sim.game.keys.lines import lines_in
 from sim.language.actions import Action
 from sim.language.columns import Column, Metric, by_name
 from sim.language.formulas import Formula
-from sim.program.arithmetic import constant
+from sim.program.arithmetic import Ratio, constant
+from sim.program.refusing import stays_under
 from sim.rulesets.adnd import checks, processes
 from sim.rulesets.adnd.attack import AdndAttack
 from sim.rulesets.adnd.characters import AdndCharacter
@@ -167,9 +170,20 @@ class AdndGame(PlayableGame):
 
     @property
     def is_plain(self) -> bool:
-        """A huge blow, or a share with many digits, could pass a limit by itself."""
-        blow = max(row.damage.totals[-1] for row in self.punches) + max(who.damage_bonus for who in self.characters)
-        return super().is_plain and blow <= limits.HIT_POINTS and self.rules.damage.lasting.denominator < 10**9
+        """A share with many digits could pass a limit by itself."""
+        return super().is_plain and self.rules.damage.lasting.denominator < 10**9
+
+    def is_harmless(self, key: str, formula: Formula) -> bool:
+        """The commonest house rules only scale a chart's damage or its knockouts, whose range is known."""
+        if key == "rules.attack.damage":
+            rolled = max(row.damage.totals[-1] for row in self.punches)
+            bonus = max(0, *(who.damage_bonus for who in self.characters))
+            critical_hit = 2 * max(rolled + bonus, self.rules.attack.least_damage)
+            return stays_under(formula, limits.HIT_POINTS, Ratio(critical_hit))
+        if key == "rules.knockout.chance" and not any(row.sap for row in self.punches):
+            bottom = math.lcm(*(row.knockout.denominator for row in self.punches))
+            return stays_under(formula, math.inf, Ratio(100 * bottom, bottom))
+        return super().is_harmless(key, formula)
 
     def faults(self, origin: Origin) -> Iterator[Fault]:
         """See `checks.py`."""
