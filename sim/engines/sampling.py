@@ -6,20 +6,23 @@ import sys
 from collections.abc import Collection, Iterable
 from functools import cache
 from importlib import import_module
-from itertools import product
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim import limits
 from sim.data import plain
 from sim.dice.numbers import read_whole
-from sim.engines.distributions import Counts, counted, rows_of
+from sim.engines.distributions import Counts, Distribution, counted, rows_of
 from sim.engines.memory import room
 from sim.errors import located
 from sim.language.columns import Arrays, Column
 from sim.scenario.plan import Plan, Rows
 from sim.scenario.scenario import Scenario
 from sim.text import read_word
+
+_GLANCE = 256  # rows
 
 
 def choose_seed(seed: int | None) -> int:
@@ -97,7 +100,20 @@ def count(scenario: Scenario, columns: Collection[Column], engine: str, seed: in
     counter = counted
     if engine == "compiled" and _has_llvmlite():
         from sim.engines.native.tally import tallied as counter
-    for column, place in product(columns, range(fighters)):
-        known = counts.get((0, column.name)) if column.shared else None
-        counts[place, column.name] = known or counter(column, rows_of(column, arrays, place, fighters))
+    for column in columns:
+        whole = arrays.get(column.name)
+        if whole is not None and not column.blend and _is_uniform(whole):
+            first = counted(column, whole[:1])
+            spreads = [Distribution(first.values, first.weights * len(trials))] * fighters
+        elif column.shared:
+            spreads = [counter(column, rows_of(column, arrays, 0, fighters))] * fighters
+        else:
+            spreads = [counter(column, rows_of(column, arrays, place, fighters)) for place in range(fighters)]
+        counts |= {(place, column.name): spread for place, spread in enumerate(spreads)}
     return counts
+
+
+def _is_uniform(values: NDArray[Any]) -> bool:
+    """Whether all rows are alike, as `dead` is in most bouts. That is far quicker to see than to count."""
+    bits = values.view(f"u{values.itemsize}")  # so that NaN equals NaN
+    return bool((bits[:_GLANCE] == bits[0]).all() and (bits == bits[0]).all())

@@ -73,8 +73,8 @@ def _any_allowed(scene: Scene) -> Whole:
 
 def cut(bout: Bout) -> list[list[Callable[[], None]]]:
     """A round's steps: before the choice, from it to the end of the attacks, and after them."""
-    order = bout.steps.order
-    choice, rest = order.index(bout.steps.choose), order.index(bout.steps.attack) + 1
+    order = (steps := bout.steps).order
+    choice, rest = order.index(steps.choose), order.index(steps.attack) + 1
     return [order[:choice], order[choice:rest], order[rest:]]
 
 

@@ -11,6 +11,7 @@ from sim.game.attack import Attack, Blow, blow_of
 from sim.game.fighter import DROPPED, KNOCKDOWN, KNOCKED_OUT, TECHNICAL, Fighter
 from sim.game.game import Game
 from sim.game.keys.lines import lines_in
+from sim.game.round import Round
 from sim.game.scene import Scene
 from sim.language.actions import Action
 from sim.language.formulas import Formula
@@ -33,7 +34,11 @@ class Fight(ABC):
     def __init__(self, program: Program, game: Game) -> None:
         assert game.bout
         self.program, self.game, self.ring = program, game, game.bout
-        self.steps = game.round_type(self)
+
+    @property
+    def steps(self) -> Round:
+        """The steps of its rounds. Kept here, they would tie a whole game in a cycle for the garbage collector."""
+        return self.game.round_type(self)
 
     @property
     @abstractmethod

@@ -58,7 +58,8 @@ class Scene:
 
     def seeing(self, **names: Whole | Ratio) -> "Scene":
         """With more names."""
-        return replace(self, names=self.names | names)
+        names = self.names | names  # `replace` takes three times as long, and most formulas come through here
+        return Scene(self.me, self.foe, self.occurrence, names, self.standing, self.roller, self.tells_dice)
 
     @property
     def turned(self) -> "Scene":

@@ -1,6 +1,7 @@
 """Writing a program. A rule runs once, when a scenario is prepared, and what it would do in play is written down."""
 
 import math
+import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -73,6 +74,8 @@ class Program:
         """What holds wherever the statement being written matters."""
         self._touched: Touched | None = None
         self._count = 0
+        self._writer = weakref.proxy(self)
+        """Its values refer to it weakly, so that it does not wait for the garbage collector, which is slow."""
         self._seen: dict[Any, Whole] = {}
         self._known: Known = defaultdict(dict)
         self._learnt: list[tuple[dict[Any, Whole], Any]] = []
@@ -111,7 +114,7 @@ class Program:
         self._count += 1
         if self._count > limits.OPERATIONS and (self.checks or self._count > 10 * limits.OPERATIONS):
             raise ScenarioError(f"the rules together are past the limit of {limits.OPERATIONS:,} operations.")
-        return Value(self, self._count, op, args, low, high, data)
+        return Value(self._writer, self._count, op, args, low, high, data)
 
     def _form(self, op: str, args: tuple[Whole, ...], data: Any) -> tuple[Value, Sequence[int]] | None:
         """If the result follows from one small value: that value, and the result for each that it can be."""

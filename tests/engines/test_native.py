@@ -72,7 +72,7 @@ def test_code_that_was_optimised_for_one_point_plays_another():
     pd.testing.assert_frame_equal(*(sim.run(second, 100, 1, engine=name).trials for name in ("simpy", "compiled")))
 
 
-@pytest.mark.parametrize("distinct", [1, 300, 4_095, 4_096, 9_000])
+@pytest.mark.parametrize("distinct", [1, 300, 2_047, 2_048, 9_000])
 @pytest.mark.parametrize("kind", ["points", "time"])
 def test_a_tally_counts_as_pandas_does(kind, distinct):
     column = Column("values", kind, "Values")
