@@ -15,6 +15,7 @@ from sim.program.values import NEVER, Whole
 
 # The order within a round. A fight comes first, at 0, and then whatever heals by rest alone.
 RESTING, HAPPENINGS, HEALERS, WHO_IS_AWAKE, NEXT_STAGE = 1, 10, 900, 1000, 1001
+_NO_BEAT = 0, None
 
 
 class Patient:
@@ -30,7 +31,8 @@ class Patient:
         self._place = None if shares_steps else who  # a hundred fighters had better share one copy of each step
         # His processes use these at every tick.
         self._env, self._state, self._addresses = trial.env, trial.state, trial.steps.layout.addresses
-        self._made, self._now, self._began = trial.steps.made, trial.steps.layout["now"] + who, self.since * TICKS
+        self._made, self._beats = trial.steps.of_patients[self._place], trial.beats
+        self._now, self._began = trial.steps.layout["now"] + who, self.since * TICKS
 
     def __getitem__(self, field: str) -> int:
         try:
@@ -53,40 +55,44 @@ class Patient:
         return self.trial.at(self.since + round, order)
 
     def next_multiple_of(self, rounds: int, order: int) -> simpy.Event:
-        """What to wait for, to act at the next tick of a rhythm."""
-        interval = rounds * TICKS
-        return self._env.timeout(interval - (self._env.now - self._began) % interval + order)
+        """What to wait for, to act at the next tick of a rhythm. Fighters who are in step wait for one event."""
+        interval, now = rounds * TICKS, self._env.now
+        due = now + interval - (now - self._began) % interval + order
+        latest, event = self._beats.get(order, _NO_BEAT)
+        if event is None or latest != due:
+            self._beats[order] = due, (event := simpy.Timeout(self._env, due - now))
+        return event
 
     def next_change(self) -> simpy.Event:
         """What to wait for, to hear of the next thing that happens to him."""
         return self._changed
 
-    def ask(self, step: Callable[..., Whole | None], *arguments: Any) -> int:
-        """Take a step of his `Recovery`, and give its answer."""
-        return self._take(step, arguments)
+    def ask(self, *step: Any) -> int:
+        """Take a step, which is a method of his `Recovery` and any arguments for it, and give its answer."""
+        return self._take(step)
 
-    def _take(self, step: Callable[..., Whole | None], arguments: tuple[Any, ...]) -> int:
+    def _take(self, step: tuple[Any, ...]) -> int:
         self._state[self._now] = (self._env.now - self._began) // TICKS  # type: ignore[assignment]  # it is whole
         if self._place is None:
             self.trial.set("patient", 0, self.who)
-        key = step, arguments, self._place
-        function = self._made.get(key) or self.trial.steps.make(key, _write_step, self.game, *key)
+        if (function := self._made.get(step)) is None:
+            function = self._made[step] = self.trial.steps.written(_write_step, self.game, self._place, *step)
         return function(self._state, self.trial.tell)
 
-    def do(self, step: Callable[..., None], *arguments: Any) -> None:
+    def do(self, *step: Any) -> None:
         """Take a step that changes him. If he has come further, that is recorded at the end of the round."""
-        if self._take(step, arguments) and not self._awaits_marks:
+        if self._take(step) and not self._awaits_marks:
             self._awaits_marks = True
             self.trial.later_this_round(WHO_IS_AWAKE).callbacks.append(self._reach_marks)
 
     def _reach_marks(self, _: simpy.Event) -> None:
         self._awaits_marks = False
-        self._take(Recovery.reach_marks, ())
+        self._take((Recovery.reach_marks,))
 
-    def undergo(self, step: Callable[..., None], *arguments: Any) -> None:
+    def undergo(self, *step: Any) -> None:
         """Take a step that his other processes must hear of, such as a dose or a trigger."""
         until = self["until"]
-        self.do(step, *arguments)
+        self.do(*step)
         knockout = self.knockout
         if self["until"] != until and knockout and knockout.is_alive and knockout is not self.trial.env.active_process:
             knockout.interrupt()
@@ -111,7 +117,7 @@ class Patient:
 
 
 def _write_step(
-    program: Program, game: Game, step: Callable[..., Whole | None], arguments: tuple[Any, ...], place: int | None
+    program: Program, game: Game, place: int | None, step: Callable[..., Whole | None], *arguments: Any
 ) -> Whole:
     """A step with no answer of its own gives whether he has come to a new mark."""
     who = Variable(program, "patient", len(game.characters) - 1).get() if place is None else place

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable
 from functools import lru_cache
 from typing import Any
@@ -46,11 +47,14 @@ class Steps:
         self.cells = [self.layout[f"={column.name}"] for column in columns]
         self.floats = [(place, column.least) for place, column in enumerate(columns) if column.dtype == "f8"]
         self.made: dict[Hashable, Function] = {}
+        """By what writes each, and its arguments."""
+        self.of_patients: defaultdict[int | None, dict[Hashable, Function]] = defaultdict(dict)
+        """The same for the steps of a recovery, by the fighter's place, or under None if they serve for anybody."""
 
-    def make(self, key: Hashable, write: Callable[..., Whole | None], *arguments: Any) -> Function:
-        """The function for what `write` puts in a program, which is then in `made` under the key."""
+    def written(self, write: Callable[..., Whole | None], *arguments: Any) -> Function:
+        """The function for what `write` puts in a program."""
         program = Program(self.layout, self.purpose)
-        return self.made.setdefault(key, as_function(program, write(program, *arguments)))
+        return as_function(program, write(program, *arguments))
 
 
 @lru_cache(maxsize=32)
@@ -66,6 +70,8 @@ class Trial:
         self.steps = _steps(game, "tell" if tell else "sample", threading.get_ident())
         self.state = self.steps.layout.state = [0] * len(self.steps.layout.state)
         self.state[TRIAL.first] = mix(mix(seed, 0), number)
+        self.beats: dict[int, tuple[float, simpy.Event]] = {}
+        """By its order: the tick of a rhythm that was last waited for, with its event."""
 
     @property
     def round(self) -> int:
@@ -93,7 +99,8 @@ class Trial:
 
     def do(self, *step: Any) -> int:
         """Take a step: a function of a program and of the arguments given here. Gives what that gives."""
-        function = self.steps.made.get(step) or self.steps.make(step, *step)
+        if (function := self.steps.made.get(step)) is None:
+            function = self.steps.made[step] = self.steps.written(*step)
         return function(self.state, self.tell)
 
     def get(self, field: str, who: int = 0) -> int:

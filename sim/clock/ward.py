@@ -74,8 +74,8 @@ class _Watched(Patient):
         super().__init__(ward.trial, ward.game, who, shares_steps=True)
         self.ward = ward
 
-    def do(self, step: Callable[..., None], *arguments: Any) -> None:
-        super().do(step, *arguments)
+    def do(self, *step: Any) -> None:
+        super().do(*step)
         self.ward.stir()
 
 

@@ -61,6 +61,8 @@ class _Source:
         self.names[f"data{value.name}"] = data
         if value.op == "lookup":
             return f"data{value.name}[{args[0]} - {bounds(value.args[0])[0]}]"
+        if value.op == "eq" and args[1] == "(0)":  # which takes Python a third of the time
+            return f"(not {args[0]})"
         return self.cell(data) if value.op == "load" else _PATTERNS[value.op].format(*args, n=value.name)
 
     def write(self, block: Block, indent: str) -> None:
