@@ -21,6 +21,7 @@ from sim.scenario.scenario import Scenario
 _KERNEL_SPEEDUP = 100  # over SimPy, at the least
 _BATCH_ROWS = 2**18
 _CROWD = 8  # fighters
+_MOST_TRUSTED = 8  # times the safe size
 _BATCH_SECONDS = 0.3  # so that Ctrl-C is answered soon
 
 
@@ -32,16 +33,25 @@ class Task(NamedTuple):
     tag: Any = None
 
 
+@dataclass
+class _Pace:
+    """How many times its safe size the latest batch of a study could have been."""
+
+    margin: float = 1
+
+
 class _Batches:
     """A task's trials in runs that are short in time and small in memory. No result depends on where they are cut.
 
     Compiled runs start at a size that is safe if every trial is as long as can be, and grow as they prove quick.
+    The points of a study are much alike, so the later ones start larger if the earlier ones were quick.
     """
 
-    def __init__(self, task: Task, engine: str, trials: range) -> None:
+    def __init__(self, task: Task, engine: str, trials: range, pace: _Pace) -> None:
         plans = [scenario.plan for scenario in task.scenarios]
         cost = sum(plan.worst_cost / _KERNEL_SPEEDUP if engine == "compiled" else plan.cost for plan in plans)
-        self.task, self.left, self.size = task, trials, max(1, int(_BATCH_SECONDS / cost))
+        self.task, self.left, self.pace, self.safe = task, trials, pace, max(1, int(_BATCH_SECONDS / cost))
+        self.size = int(self.safe * min(pace.margin, _MOST_TRUSTED))
         self.most = _BATCH_ROWS // max(2, *(len(plan.fighters) for plan in plans))
         self.is_crowded, self.quickest = self.most < _BATCH_ROWS // _CROWD, math.inf
 
@@ -54,7 +64,8 @@ class _Batches:
         """Learn from a batch that is done. With a hundred fighters even the smallest is slow, and must still grow."""
         self.quickest = min(self.quickest, seconds)
         allowed = _BATCH_SECONDS + 3 * self.quickest * self.is_crowded
-        self.size = max(self.size, int(len(batch) * min(64, allowed / (seconds or 1e-9))))
+        fitting = int(len(batch) * min(64, allowed / (seconds or 1e-9)))
+        self.size, self.pace.margin = max(self.size, fitting), max(1, fitting / self.safe)
 
 
 def _timed(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
@@ -99,9 +110,10 @@ class Method:
         tasks, trials = iter(tasks), range(self.trials or 0) if trials is None else trials
         first, total = next(tasks), count * len(trials)
         engine = choose_engine(first.scenarios[0], total * len(first.scenarios), self.engine)
+        pace = _Pace()
         jobs = (
             ((batches, batch), partial(_timed, batches.task.job, engine, self.seed or 0, batch))
-            for batches in (_Batches(task, engine, trials) for task in chain([first], tasks))
+            for batches in (_Batches(task, engine, trials, pace) for task in chain([first], tasks))
             for batch in batches
         )
         seconds = total * sum(scenario.plan.cost for scenario in first.scenarios)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from sim.engines.distributions import Distribution, Floats, as_floats, rows_of, weighed
 from sim.engines.sampling import play
@@ -40,13 +39,26 @@ class Joint:
 
 
 def joint(before: Floats, after: Floats, weights: Floats | None = None) -> Joint:
-    """Pairs of values, counted."""
-    (rows, firsts), (columns, seconds) = (
-        pd.factorize(side, sort=True, use_na_sentinel=False) for side in (before, after)
+    """Pairs of values, counted. With no `weights`, each is one trial."""
+    if weights is None:
+        before, after, weights = _without_repeats(before, after)
+    (firsts, rows), (seconds, columns) = (np.unique(side, return_inverse=True) for side in (before, after))
+    cells, places = np.unique(rows * len(seconds) + columns, return_inverse=True)
+    return Joint(
+        firsts[cells // len(seconds)], seconds[cells % len(seconds)], np.bincount(places, weights).astype(float)
     )
-    places, cells = pd.factorize(rows * len(seconds) + columns, sort=True)
-    counts = np.bincount(places, weights).astype(float)
-    return Joint(np.asarray(firsts)[cells // len(seconds)], np.asarray(seconds)[cells % len(seconds)], counts)
+
+
+def _without_repeats(before: Floats, after: Floats) -> tuple[Floats, Floats, Floats]:
+    """Most values fit in 32 bits, so that a pair is one number, and one quick sort finds its repeats."""
+    pairs = np.empty((len(before), 2), np.float32)
+    with np.errstate(over="ignore"):
+        pairs[:, 0], pairs[:, 1] = before, after
+    if any((np.isfinite(side) & (side != short)).any() for side, short in zip((before, after), pairs.T, strict=True)):
+        return before, after, np.ones(len(before))
+    distinct, counts = np.unique(pairs.view(np.int64), return_counts=True)
+    firsts, seconds = distinct.view(np.float32).reshape(-1, 2).T.astype(float)
+    return firsts, seconds, counts.astype(float)
 
 
 Pairing = tuple[Scenario, Sequence[tuple[Measure | None, Measure]]]
