@@ -9,6 +9,7 @@ from sim.game.further_columns import further_columns
 from sim.game.game import Game
 from sim.game.keys.file import GameFile
 from sim.game.whole_trial import whole_trial
+from sim.language.columns import Needs
 from sim.program.builder import Program, Purpose
 from sim.program.statements import Drop, Record, Store
 from sim.scenario.plan import Part, Rows, Tell
@@ -20,14 +21,19 @@ class PlayableGame(Game):
     def __init__(self, file: GameFile) -> None:
         super().__init__(file)
         self.are_apart = not (self.bout or self.healers)
-        self.asked_together = {(0, "knocked_down"): None, (1, "knocked_down"): None}
         if self.crowd:
             self.why_not_exact = f"{'a card' if self.card else 'a brawl'} has no exact odds: it can go too many ways"
 
     @property
     def tallies(self) -> Collection[str]:
         """The counts, and the time of a death."""
-        return "hits_landed", "damage_dealt", "knockdowns_taken", "knocked_down", *further_columns(self)
+        knockdowns = ("knockdowns_taken", "knocked_down") if self.has_knockdowns else ()
+        return "hits_landed", "damage_dealt", *knockdowns, *further_columns(self)
+
+    @property
+    def asked_together(self) -> Needs:
+        """Whether each is knocked down, if that can happen."""
+        return {(place, "knocked_down"): None for place in (0, 1) if self.has_knockdowns}
 
     def write(self, purpose: Purpose) -> Program:
         """A whole trial as one program."""

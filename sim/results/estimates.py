@@ -1,7 +1,7 @@
 """The numbers of a result, which its page and its pictures are built from."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,11 @@ from sim.scenario.subjects import place_of
 @lru_cache(16)  # making one takes longer than all the rest of an exact summary
 def _index(fighters: tuple[str, ...], metrics: tuple[str, ...]) -> pd.MultiIndex:
     return pd.MultiIndex.from_product([list(fighters), list(metrics)], names=["fighter", "metric"])
+
+
+@cache
+def _headings() -> "pd.Index[str]":
+    return pd.Index(Estimate._fields)
 
 
 class Estimates:
@@ -60,7 +65,7 @@ class Estimates:
         """Every metric by (fighter, metric): its `value`, and the `low` and `high` ends of its 95% interval."""
         metrics, fighters = self.scenario.plan.metrics, self.scenario.fighters
         rows = [self.estimate(metric, fighter) for fighter in fighters for metric in metrics.values()]
-        return pd.DataFrame(np.array(rows, float), _index(fighters, tuple(metrics)).copy(), list(Estimate._fields))
+        return pd.DataFrame(np.array(rows, float), _index(fighters, tuple(metrics)).copy(), _headings().copy())
 
     def distribution(self, column: str, fighter: str | None = None) -> "pd.Series[float]":
         """The probability of each value of a column, among the rows where it applies."""

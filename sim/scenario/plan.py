@@ -25,8 +25,6 @@ class Playable(ABC):
     columns: Mapping[str, Column]
     rows: int
     """How many rows a trial has."""
-    asked_together: Needs | None = None
-    """Tallies that one pass should answer, since a summary asks for them all."""
     are_apart = False
     """Whether nothing that happens to one fighter touches another."""
     why_not_exact = ""
@@ -41,6 +39,11 @@ class Playable(ABC):
     def tallies(self) -> Collection[str]:
         """Columns that multiply the states of exact odds, so that each takes a pass of its own."""
         return ()
+
+    @property
+    def asked_together(self) -> Needs:
+        """Tallies that one pass should answer, since a summary asks for them all."""
+        return {}
 
     @abstractmethod
     def write(self, purpose: Purpose) -> Program:

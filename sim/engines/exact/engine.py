@@ -8,7 +8,7 @@ import numpy as np
 from sim.engines.budget import Budget
 from sim.engines.distributions import Floats
 from sim.engines.exact.branching import branch_out
-from sim.engines.exact.footprint import Footprint, most_outcomes
+from sim.engines.exact.footprint import Footprint, most_outcomes, ways_to_fall
 from sim.engines.exact.memo import Memo
 from sim.engines.exact.states import (
     NO_STATES,
@@ -155,16 +155,19 @@ class Exact:
     def _when(self, when: When, states: States) -> States:
         self.budget.spend(4 * len(states) * len(states.columns))
         self._room(states, 8)
-        (yes, no), after = states.split(column_of(when.condition, states)), self._live[id(when)][1]
+        after = self._live[id(when)][1]
+        yes, no = states.split(column_of(when.condition, states), None, after)
         if not len(yes):
-            return no.only(after)
+            return no
         self._tracked(no)
         yes = self._block(when.body, yes, after)
-        return self._together([yes, no.only(after)]) if len(no) else yes
+        return self._together([yes, no]) if len(no) else yes
 
     def _throw(self, dice: Value, states: States) -> States:
         """Each state, once for each way that the dice can fall."""
-        states, after = self._merged(states) if len(states) > 100 else states, self._live[id(dice)][1]
+        if len(states) > 100 and len(states) * ways_to_fall(dice) > _PLAYED_OUT:
+            states = self._merged(states)
+        after = self._live[id(dice)][1]
         if id(dice) not in self._throws:
             self._throws[id(dice)] = Throw(dice)
         given = np.full(len(states), column_of(dice.args[1], states))
@@ -187,10 +190,10 @@ class Exact:
             self._loops -= 1
             if len(states):
                 self._room(states, 8)
-                states, ended = states.split(column_of(loop.condition, states))
-                done.append(self._tracked(ended.only(after)))
+                states, ended = states.split(column_of(loop.condition, states), before, after)
+                done.append(self._tracked(ended))
                 rows_done += len(ended)
-            states = self._together([states.only(before), waiting])
+            states = self._together([states, waiting])
             if (cost := left - self.budget.left) > last_cost:  # work that has grown for so long takes as long to fade
                 self.budget.expect(cost * min(turn, loop.most - turn))
             last_cost = cost

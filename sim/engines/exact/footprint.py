@@ -69,6 +69,11 @@ def _read_by(statements: Block) -> set[int]:
     return read | {value.name for each in statements if not isinstance(each, Value) for value in operands(each)}
 
 
+def ways_to_fall(dice: Value) -> int:
+    """How many outcomes one roll has, at most."""
+    return 2 if dice.op == "soon" else dice.high - dice.low + 1
+
+
 def most_outcomes(step: Step) -> float:
     """How many ways the dice of a step can fall, at most."""
     ways, loops = 1.0, False
@@ -78,7 +83,7 @@ def most_outcomes(step: Step) -> float:
         elif statement.op in DICE:
             if loops:
                 return math.inf
-            ways *= 2 if statement.op == "soon" else statement.high - statement.low + 1
+            ways *= ways_to_fall(statement)
     return ways
 
 

@@ -39,7 +39,7 @@ class ProgramOdds:
         self.tallies = {*plan.game.tallies, *averaged}
 
     def __call__(self, place: int, column: str) -> Distribution:
-        if (place, column) in (self.game.asked_together or ()):
+        if (place, column) in self.game.asked_together:
             values, chances = self._asked_together
             return weighed(values[place, column], chances)
         if (place, column) not in self.found:
@@ -50,11 +50,13 @@ class ProgramOdds:
 
     def joint(self, needs: Needs) -> Joint:
         """Several columns together."""
-        return self._asked_together if needs.keys() <= (self.game.asked_together or {}).keys() else self._joint(needs)
+        if all(key in self.found and _is_certain(self.found[key]) for key in needs):
+            return {key: self.found[key].values for key in needs}, np.ones(1)
+        return self._asked_together if needs.keys() <= self.game.asked_together.keys() else self._joint(needs)
 
     @cached_property
     def _asked_together(self) -> Joint:
-        return self._joint(self.game.asked_together or {})
+        return self._joint(self.game.asked_together)
 
     def _joint(self, needs: Needs) -> Joint:
         """Each record goes into a cell that is kept to the end."""
@@ -97,6 +99,11 @@ class ProgramOdds:
         with suppress(BudgetError):
             return [play(Budget(min(budget.times, _SMALL)), {})]
         return [play(budget, part) for part in parts]
+
+
+def _is_certain(spread: Distribution) -> bool:
+    """Whether a column always applies, and always has one value."""
+    return len(spread.values) == 1 and math.isclose(spread.total, 1, rel_tol=1e-14)
 
 
 def _is_mean(column: Column) -> bool:

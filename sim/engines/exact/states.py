@@ -59,7 +59,7 @@ class States:
     @property
     def row_bytes(self) -> int:
         """The memory that one state takes."""
-        return sum(array.itemsize for array in self.arrays())
+        return 8 + sum([values.itemsize for values in self.columns.values() if type(values) is np.ndarray])
 
     def only(self, names: Collection[int]) -> "States":
         """With no other columns."""
@@ -69,14 +69,17 @@ class States:
         """Some of the states."""
         return States(self.chances[rows] if chances is None else chances, picked(self.columns, rows))
 
-    def split(self, condition: Values) -> tuple["States", "States"]:
-        """The states in which a condition holds, and the others."""
-        if not varies(condition):
-            return (self, NO_STATES) if condition else (NO_STATES, self)
-        holds = condition != 0
-        if 0 < len(rows := holds.nonzero()[0]) < len(self):
-            return self.rows(rows), self.rows((~holds).nonzero()[0])
-        return self.split(len(rows))
+    def split(
+        self, condition: Values, if_so: Collection[int] | None = None, if_not: Collection[int] | None = None
+    ) -> tuple["States", "States"]:
+        """The states in which a condition holds, and the others. Each may be cut down to some columns."""
+        yes, no = (self if names is None else self.only(names) for names in (if_so, if_not))
+        if varies(condition):
+            holds = condition != 0
+            if 0 < len(rows := holds.nonzero()[0]) < len(self):
+                return yes.rows(rows), no.rows((~holds).nonzero()[0])
+            condition = len(rows)
+        return (yes, NO_STATES) if condition else (NO_STATES, no)
 
     def merged(self) -> "States":
         """With equal states as one."""

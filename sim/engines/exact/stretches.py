@@ -9,10 +9,10 @@ import numpy as np
 from sim.engines.exact.states import Ends, States, Values, varies
 from sim.program.pruning import Names
 from sim.program.search import ARRAYS
-from sim.program.statements import Block, Drop, Record, Refusal, Statement, Store, When, operands, walk
+from sim.program.statements import Block, Drop, Record, Refusal, Repeat, Statement, Step, Store, When, operands, walk
 from sim.program.values import DICE, OPERATIONS, Value, Whole, bounds
 
-_FEW = 1_000  # states, up to which it does not pay to let go of each value after its last use
+_FEW = 4_000  # states, up to which it does not pay to let go of each value after its last use
 
 
 class Stretch:
@@ -28,10 +28,9 @@ class Stretch:
 
     def add(self, statement: Statement) -> None:
         """Take the next statement. A `When` that only calculates costs less on all states than setting some apart."""
-        inside = walk(statement.body) if isinstance(statement, When) else [statement]
-        if isinstance(statement, (Record, Drop, Refusal)) or all(map(_only_calculates, inside)):
+        if size := _size_if_it_only_calculates(statement):
             self.statements.append(statement)
-            self.size += len(inside)
+            self.size += size
         else:
             self.fork = statement
 
@@ -81,10 +80,12 @@ class Stretch:
     def _result(self, value: Value, states: States) -> Values:
         if value.op == "load":
             return states[value.data.name]
-        args, vary = [], False
+        args, vary, columns = [], False, states.columns
         for arg in value.args:
-            args.append(column := states[arg.name] if isinstance(arg, Value) else arg)
-            vary = vary or type(column) is np.ndarray
+            column = columns.get(arg.name, 0) if type(arg) is Value else arg
+            if type(column) is np.ndarray:
+                column, vary = column.astype(np.int64, copy=False), True
+            args.append(column)
         if not vary and value.op in OPERATIONS:  # NumPy is slow at single numbers
             return int(OPERATIONS[value.op](*map(int, args)))
         if value.op == "consult":  # a function of whole columns, such as a policy, that only this engine runs
@@ -96,8 +97,18 @@ class Stretch:
         return ARRAYS[value.op](*args)
 
 
-def _only_calculates(statement: Statement) -> bool:
-    return statement.op not in DICE if isinstance(statement, Value) else isinstance(statement, (Store, When))
+def _size_if_it_only_calculates(statement: Statement) -> int:
+    """Or else 0."""
+    if isinstance(statement, Value):
+        return int(statement.op not in DICE)
+    if not isinstance(statement, When):
+        return int(not isinstance(statement, (Repeat, Step)))
+    size = 0
+    for each in statement.body:
+        if isinstance(each, (Record, Drop, Refusal)) or not (more := _size_if_it_only_calculates(each)):
+            return 0
+        size += more
+    return size
 
 
 def column_of(value: Whole, states: States) -> Values:
