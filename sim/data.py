@@ -25,6 +25,8 @@ def plain(value: object, keys: Keys = ()) -> Any:
     """A private copy, made only of what TOML can hold."""
     if len(keys) > limits.NESTING:
         raise ScenarioError(Fault(f"this is nested past the limit of {limits.NESTING} levels.", dotted(keys[:4])))
+    if type(value) in (str, int):  # as most are, and the checks below are slow
+        return value
     if isinstance(value, Mapping):
         seen: dict[str, object] = {}
         for key in value:

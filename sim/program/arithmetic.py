@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeAlias
 
 from sim.dice.notation import Dice
@@ -250,7 +250,13 @@ def evaluate(
 
 def value_of(formula: Formula, inputs: Mapping[str, Number]) -> Number:
     """The value of a formula with no dice, for inputs that are all known."""
-    top, bottom = evaluate(formula, lambda name: exactly(inputs[name]))
+    return _value_of(formula, tuple(inputs.items()))
+
+
+@lru_cache(256)  # every point of a study asks the same
+def _value_of(formula: Formula, inputs: tuple[tuple[str, Number], ...]) -> Number:
+    known = dict(inputs)
+    top, bottom = evaluate(formula, lambda name: exactly(known[name]))
     assert isinstance(top, int) and isinstance(bottom, int)
     return int(top) if bottom == 1 else Fraction(top, bottom)
 

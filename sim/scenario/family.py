@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
@@ -47,6 +48,7 @@ class Family:
         return list(keys_in(get_args(self.model.model_fields["fighters"].annotation)[1]).values())
 
 
+@cache
 def family_of(ruleset: str) -> Family:
     """The family that a built-in ruleset belongs to."""
     family: Family = import_module(f"sim.rulesets.{rulesets()[ruleset].parent.name}.family").FAMILY

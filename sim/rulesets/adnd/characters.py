@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
 from typing import TypeVar
 
 from sim import limits
@@ -18,11 +17,6 @@ from sim.rulesets.adnd.rules import GROUPS
 
 UNARMORED = 10
 Row = TypeVar("Row")
-
-
-@lru_cache(256)  # every point of a study asks the same
-def _at_level(formula: Formula, level: int, numbers: tuple[tuple[str, Number], ...]) -> Number:
-    return value_of(formula, {"level": level, **dict(numbers)})
 
 
 class AdndCharacter(Character):
@@ -74,7 +68,7 @@ class AdndCharacter(Character):
         if self.group not in table:
             return 0
         with located(f"rules.tables.{name}.{self.group}"):
-            number = _at_level(table[self.group], self.sheet.level, tuple(self.file.rules.numbers.items()))
+            number = value_of(table[self.group], {"level": self.sheet.level, **self.file.rules.numbers})
             if name == "attack_bonus" and abs(int(number)) > limits.TRACK:
                 raise ScenarioError(f"for {self.name} this comes to {int(number):,}. Keep it within ±{limits.TRACK:,}.")
         return number
