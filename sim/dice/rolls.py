@@ -18,7 +18,12 @@ _UNIT = 2.0**-53
 
 def mix(key: int, counter: int) -> int:
     """Output number `counter`, from 0, of the SplitMix64 generator that starts at `key`."""
-    bits = (key + (counter + 1) * GOLDEN) & _MASK
+    return scrambled(key + (counter + 1) * GOLDEN)
+
+
+def scrambled(place: int) -> int:
+    """The generator's output at a place in its sequence."""
+    bits = place & _MASK
     bits = (bits ^ (bits >> 30)) * FIRST & _MASK
     bits = (bits ^ (bits >> 27)) * SECOND & _MASK
     return bits ^ (bits >> 31)

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
-from sim.dice.rolls import PURPOSES, limits_of, mix
+from sim.dice.rolls import GOLDEN, PURPOSES, limits_of, mix, scrambled
 from sim.engines.inlining import Inlined
 from sim.errors import ScenarioError
 from sim.program.builder import Program
@@ -29,7 +29,7 @@ _PATTERNS = {op: f"({{0}} {symbol} {{1}})" for op, symbol in _SYMBOLS.items()} |
     "pick": "({1} if {0} else {2})",
     "odds": "odds({0}, {1})",
     "mix": "mix({0}, {1})",
-    "draw": f"(mix({{0}}, {{1}} * {PURPOSES} + data{{n}}) >> 11)",
+    "draw": f"(scrambled({{0}} + {{1}} * {PURPOSES * GOLDEN % 2**64} + data{{n}}) >> 11)",
     "die": "(({0} * {1} >> 53) + 1)",
     "chance": "((b{n} := {1}) > 0 and {0} < b{n})",
     "roll": "roll({0}, *data{n}[{1}])",
@@ -44,7 +44,7 @@ def _roll(draw: int, limits: list[int], totals: tuple[int, ...]) -> int:
 class _Source:
     def __init__(self, block: Block) -> None:
         self.inlined = Inlined(block)
-        self.names: dict[str, Any] = {"mix": mix, "roll": _roll, "odds": OPERATIONS["odds"]}
+        self.names: dict[str, Any] = {"mix": mix, "scrambled": scrambled, "roll": _roll, "odds": OPERATIONS["odds"]}
         self.lines = ["def step(s, tell):"]
         self.write(block, " ")
 
@@ -58,6 +58,8 @@ class _Source:
         data, args = value.data, [self.say(arg) for arg in value.args]
         if value.op in ("roll", "soon"):
             data = [(limits_of(dice), dice.totals) for dice in data]
+        elif value.op == "draw":  # `mix(key, occurrence * PURPOSES + purpose)`, with its fixed part worked out
+            data = (data + 1) * GOLDEN % 2**64
         self.names[f"data{value.name}"] = data
         if value.op == "lookup":
             return f"data{value.name}[{args[0]} - {bounds(value.args[0])[0]}]"
