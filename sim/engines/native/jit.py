@@ -27,7 +27,7 @@ def _host_features() -> llvm.FeatureMap:
 
 def host_lanes() -> int:
     """How many trials this processor should play side by side. Only AVX-512 multiplies eight 64-bit numbers at once."""
-    return 8 if _host_features().get("avx512dq") else 1
+    return 8 if all(map(_host_features().get, ("avx512dq", "avx512bw"))) else 1
 
 
 def parsed(text: str, machine: llvm.TargetMachine, optimised: bool, context: llvm.ContextRef) -> llvm.ModuleRef:

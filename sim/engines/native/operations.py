@@ -4,6 +4,7 @@ They call no library, since not even `ceil` or `memset` links everywhere. They h
 patterns below, and no text of a user's.
 """
 
+import struct
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
@@ -13,6 +14,7 @@ from sim.program.values import LARGEST, NEVER, Value, bounds
 
 _RINGS = 16, 32, 64
 """A small table is laid out as a ring of one of these sizes, with the entry for an index at `index % size`."""
+_NARROW = 2**15  # entries under this take 16 bits each, in a ring of the largest size
 
 _PLAIN = ("add", "sub", "mul", "and", "or")
 _COMPARISONS = {"lt": "slt", "le": "sle", "eq": "eq", "ne": "ne", "chance": "slt"}
@@ -194,13 +196,28 @@ class Operations:
                 self.tables += entries
             start = self.constant(self._places[entries] - low)
             return lambda index: self._fetch(self.binary("add", index, start))
+        self.numbers += [0] * (-len(self.numbers) % 8)  # so that a ring starts on a cache line
+        ring = self.address("%numbers", len(self.numbers))
+        if min(entries) >= -_NARROW and max(entries) < _NARROW:
+            self.numbers += struct.unpack("16q", struct.pack("64h", *_as_ring(entries, low, 64)))
+            return partial(self._narrow_entry, ring)
         size = next(size for size in _RINGS if size >= len(entries))
-        self.numbers += [0] * (-len(self.numbers) % 8)  # so that eight entries share a cache line
-        ring, padded, turn = self.address("%numbers", len(self.numbers)), entries + (0,) * size, -low % size
-        self.numbers += padded[turn:size] + padded[:turn]
+        self.numbers += _as_ring(entries, low, size)
         if self.lanes > 1:
             return partial(self._permute, ring, 0, size)
         return lambda index: self.emit(f"load i64, ptr {self.address(ring, self.binary('and', index, size - 1))}")
+
+    def _narrow_entry(self, ring: str, index: str) -> str:
+        """Side by side, one instruction picks from all 64 entries, by the low 16 bits of each lane."""
+        if self.lanes == 1:
+            entry = self.emit(f"load i16, ptr {self.address(ring, self.binary('and', index, 63), 'i16')}")
+            return self.emit(f"sext i16 {entry} to i64")
+        early, late = (self.emit(f"load <32 x i16>, ptr {self.address(ring, at)}, align 8") for at in (0, 8))
+        places = self.emit(f"bitcast <8 x i64> {index} to <32 x i16>")
+        arguments = f"<32 x i16> {early}, <32 x i16> {places}, <32 x i16> {late}"
+        found = self.emit(f"call <32 x i16> @llvm.x86.avx512.vpermi2var.hi.512({arguments})")
+        in_lanes = self.emit(f"bitcast <32 x i16> {found} to <8 x i64>")
+        return self.binary("ashr", self.binary("shl", in_lanes, 48), 48)
 
     def _fetch(self, index: str) -> str:
         """An entry of `tables`. A lane that is not in this block may have any index, so it reads nothing."""
@@ -227,6 +244,11 @@ class Operations:
             is_past = self.compare("sle", limit_at(self.binary("add", face, 2**step - 1)), draw)
             face = self.select(is_past, self.binary("add", face, 2**step), face)
         return self.table(totals)(face)
+
+
+def _as_ring(entries: tuple[int, ...], low: int, size: int) -> tuple[int, ...]:
+    padded, turn = entries + (0,) * size, -low % size
+    return padded[turn:size] + padded[:turn]
 
 
 @lru_cache(16)

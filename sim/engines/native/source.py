@@ -44,6 +44,7 @@ define i64 @play({_SHARED}, i64 %key, i64 %first, i64 %trials) #0 {{
 }}
 declare <8 x i64> @llvm.masked.gather.v8i64.v8p0(<8 x ptr>, i32, <8 x i1>, <8 x i64>)
 declare <8 x i64> @llvm.x86.avx512.vpermi2var.q.512(<8 x i64>, <8 x i64>, <8 x i64>)
+declare <32 x i16> @llvm.x86.avx512.vpermi2var.hi.512(<32 x i16>, <32 x i16>, <32 x i16>)
 attributes #0 = {{ noinline nounwind "no-builtins" "no-stack-arg-probe" "min-legal-vector-width"="512" }}
 !0 = !{{}}
 """
