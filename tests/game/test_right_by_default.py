@@ -120,6 +120,12 @@ def test_only_the_dice_of_a_rate_are_fresh():
     assert_odds(patient(rules, temporary=4), "Al", recovered=uniform([5, 10]))
 
 
+def test_a_rolled_rate_keeps_the_fraction_that_a_formula_gives():
+    """He ends the fight 5 down, so `half` is 2.5, and the first tick heals 5 or 10. Rounded down, it could heal 4."""
+    rules = {"formulas.half": "(me.max_hp - me.hp) / 2", "regeneration.amount": "1d2 * 2 * me.half"}
+    assert_odds(patient(rules, temporary=5), "Al", recovered=5)
+
+
 def test_a_roll_that_can_heal_nothing_never_heals():
     assert_odds(patient({"natural_healing.amount": "3d6 <= me.con"}, con=2, wounds=3), "Al", fully_healed=NEVER)
 

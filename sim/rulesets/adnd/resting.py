@@ -24,8 +24,9 @@ class Rhythm(NamedTuple):
     size: str
 
     def changing(self, game: Game) -> list[str]:
-        """What its formula reads that play changes."""
-        return sorted(self.rate.amount.numbers - {name for character in game.characters for name in character.numbers})
+        """The whole numbers that play changes and that its formula reads, by way of the designer's formulas too."""
+        fixed = {name for character in game.characters for name in character.numbers}
+        return sorted(game.definitions.reached(self.rate.amount.numbers) - fixed - game.named_formulas.keys())
 
 
 def begin(me: AdndFighter) -> None:
