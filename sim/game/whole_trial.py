@@ -11,7 +11,7 @@ from sim.text import count_of
 
 def whole_trial(game: Game, purpose: Purpose) -> Program:
     """The bout, if there is one, and then everyone's recovery."""
-    program = Program(Layout(game.width), purpose, checks=purpose == "sample")
+    program = Program(Layout(game.width), purpose, checks=purpose == "sample", kept=True)
     if game.crowd:
         (play_card if game.card else play_brawl)(program, game)
         close_night(program, game)

@@ -64,7 +64,8 @@ class Touched(NamedTuple):
 class Program:
     """A list of statements in the making. The same work is never written twice, and a known cell is not read again."""
 
-    def __init__(self, layout: Layout, purpose: Purpose = "sample", checks: bool = False) -> None:
+    def __init__(self, layout: Layout, purpose: Purpose = "sample", checks: bool = False, kept: bool = False) -> None:
+        """`kept` promises to hold it while its values are in use. It then need not wait for the garbage collector."""
         self.layout, self.purpose, self.checks = layout, purpose, checks
         self.watched: list[tuple[str, Whole, list[Whole]]] = []
         """Values that a scenario's notes are about, each with its key and its guards."""
@@ -74,8 +75,7 @@ class Program:
         """What holds wherever the statement being written matters."""
         self._touched: Touched | None = None
         self._count = 0
-        self._writer = weakref.proxy(self)
-        """Its values refer to it weakly, so that it does not wait for the garbage collector, which is slow."""
+        self._writer = weakref.proxy(self) if kept else self
         self._seen: dict[Any, Whole] = {}
         self._known: Known = defaultdict(dict)
         self._learnt: list[tuple[dict[Any, Whole], Any]] = []

@@ -95,6 +95,28 @@ def test_a_rule_refuses_only_what_is_likely_enough_to_change_a_figure():
         heads_in_a_row(39)
 
 
+def wearing_down(turns):
+    """Each turn takes 1 off a 3 if one d100 beats another. The step refuses to start from 1."""
+    program = Program(Layout(1), "odds")
+    left, turn = program.layout.cell("left"), program.layout.cell("turn")
+    program.store(left, 3)
+    with program.repeat() as loop:
+        with program.step():
+            before = program.load(left, 0, 3)
+            program.block.append(Refusal(equal(before, 1), Fault("worn out.")))
+            program.store(left, before - (program.die(0, 100) > program.die(1, 100)))
+        program.store(turn, done := program.load(turn, 0, turns) + 1)
+        loop.condition = done < turns
+    ends = Exact(program.block, Budget(), lambda _: None, left.names).run()
+    return ends.chances @ ends[left.names[0]]
+
+
+def test_a_step_is_not_refused_for_an_input_that_play_never_gives_it():
+    assert wearing_down(2) == pytest.approx(3 - 2 * 0.495)
+    with pytest.raises(sim.ScenarioError, match=r"^worn out\.$"):
+        wearing_down(3)
+
+
 def test_many_near_ties_are_solved_though_highs_fails_on_them_together():
     dice = np.random.default_rng(0)
     games = dice.integers(3, size=(200, 7, 7)) / 2 + 1e-7 * dice.random((200, 7, 7))

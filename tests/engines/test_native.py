@@ -22,6 +22,7 @@ from sim.errors import Fault
 from sim.language.columns import Column
 from sim.program.builder import TRIAL, Layout, Program
 from sim.program.statements import Refusal
+from sim.program.values import look_up
 
 WAYS = ["plain", "optimised", "side by side", "in pieces"]
 
@@ -81,6 +82,21 @@ def test_a_tally_counts_as_pandas_does(kind, distinct):
         values[:5], values[5:8] = np.nan, np.inf
     found, expected = tally.tallied(column, values), pd.Series(values).value_counts().sort_index()
     assert (found.values.tolist(), found.weights.tolist()) == (expected.index.tolist(), expected.tolist())
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("size", [2, 16, 33, 64, 65])
+@pytest.mark.parametrize("ends", [(-(2**15), 2**15 - 1), (-(2**15) - 1, 0), (0, 2**15)])
+def test_a_table_gives_its_entries_whatever_their_size(ends, size, way, monkeypatch):
+    entries = [ends[1], *range(3, 3 * size - 3, 3), ends[0]]
+    program = Program(Layout(1))
+    roll = program.die(program.draw(program.load(TRIAL, 0, 2**53), 0, 0), size)
+    program.record("roll", 0, roll)
+    program.record("entry", 0, look_up(roll, entries))
+    columns = [Column(name, "points", name) for name in ("roll", "entry")]
+    arrays = {column.name: np.zeros(1000, np.int32) for column in columns}
+    kernel_for(source.Outline(program, columns, 1), way, monkeypatch).fill(1, range(1000), arrays)
+    assert set(zip(*arrays.values(), strict=True)) == set(enumerate(entries, 1))
 
 
 def two_refusals():

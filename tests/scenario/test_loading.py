@@ -181,3 +181,27 @@ def test_an_unknown_key_is_refused_in_every_table(name):
             table = table[key]
         table["zzz"] = "?"
         assert any("zzz" in fault.key or "two fighters" in fault.cause for fault in faults(spoilt)), keys
+
+
+@pytest.mark.parametrize(
+    ("key", "formula", "cause"),
+    [
+        ("attack.damage", 10_001, "limit of 10,000 damage"),
+        ("attack.damage", "base * 4000", "limit of 10,000 damage"),
+        ("attack.damage", "6 / (base - 2)", "divides by zero when base = 2"),
+        ("knockout.chance", "100 / (base - 10)", "divides by zero when base = 10"),
+    ],
+)
+def test_a_variant_that_only_scales_the_chart_is_checked_on_loading(key, formula, cause):
+    data = sim.load("title-fight").to_dict() | {"variants": {"odd": {f"rules.{key}": formula}}}
+    (fault,) = faults(data)
+    assert fault.key == f"variants.odd.rules.{key}"
+    assert cause in fault.cause
+
+
+def test_a_scenario_keeps_its_variants_whatever_is_done_to_the_dict_of_them():
+    scenario = sim.load("title-fight")
+    scenario.variants.clear()
+    for each in (scenario, pickle.loads(pickle.dumps(scenario))):
+        assert list(each.variants) == ["gloves", "players-handbook"]
+    assert scenario.replace({"fighters.Cassius.hp": 9}).variants["gloves"].to_dict()["fighters"]["Cassius"]["hp"] == 9

@@ -2,12 +2,14 @@
 
 import json
 import math
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import sim
+from sim.studies.paired import joint
 
 SHARPER = {"sharper": {"rules.knockout.chance": "base + 1"}}
 SHOCK = {9: 0.65, 14: 0.88}
@@ -165,3 +167,12 @@ def test_a_mean_wake_time_is_shown_beside_the_chance_of_never_waking():
 def test_bad_variants_are_refused(scenario, variants, message):
     with pytest.raises(sim.ScenarioError, match=message):
         sim.compare(scenario, variants, trials=10)
+
+
+@pytest.mark.parametrize("values", [[0, 1, 720], [2**24, 2**24 + 1], [0.1, 1e300], [-3, math.inf, math.nan]])
+def test_pairs_are_counted_exactly_whatever_their_values(values):
+    before, after = np.random.default_rng(1).choice(np.array(values, float), (2, 200))
+    pairs = joint(before, after)
+    found = zip(map(str, pairs.before), map(str, pairs.after), pairs.weights, strict=True)
+    expected = Counter(zip(map(str, before), map(str, after), strict=True))
+    assert sorted(found) == sorted((*pair, times) for pair, times in expected.items())

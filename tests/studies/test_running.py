@@ -1,5 +1,8 @@
 """A seed fixes the trials, however they are played, kept or found."""
 
+import gc
+import weakref
+
 import pytest
 from agreement import columns_of, odds_of
 from pandas.testing import assert_frame_equal
@@ -139,3 +142,23 @@ def test_precision_says_when_the_trials_ran_out_first():
     result = sim.run("rematch", 20_000, seed=1, precision="0.01%")
     assert result.trial_count == 20_000
     assert "short of the precision asked for" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("share", ["0%", "0.02%", "100%"])
+def test_summaries_count_what_is_rare_or_certain_as_the_table_does(share):
+    scenario = {"fighters": {"Al": {"hp": 9, "knocked_out": share}, "Bo": {"hp": 9, "knocked_out": share}}}
+    counted, kept = (sim.run(scenario, 50_000, 1, engine="compiled", keep=keep) for keep in (False, True))
+    for fighter, rows in kept.trials.groupby("fighter", observed=True):
+        assert counted.chance("knocked_out", fighter) == rows.knocked_out.mean()
+        assert counted.spread("wake", fighter).total == rows.wake.count()
+
+
+def test_a_point_that_is_done_with_does_not_wait_for_the_garbage_collector():
+    point = sim.load("title-fight").replace({"fighters.Cassius.hp": 30})
+    gc.disable()
+    try:
+        program = weakref.ref(point.plan.game.program("sample"))
+        del point
+        assert program() is None
+    finally:
+        gc.enable()

@@ -82,7 +82,7 @@ class Stretch:
             return states[value.data.name]
         args, vary, columns = [], False, states.columns
         for arg in value.args:
-            column = columns.get(arg.name, 0) if type(arg) is Value else arg
+            column: Values = columns.get(arg.name, 0) if type(arg) is Value else arg
             if type(column) is np.ndarray:
                 column, vary = column.astype(np.int64, copy=False), True
             args.append(column)

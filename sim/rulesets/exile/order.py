@@ -78,7 +78,7 @@ def finish(me: Character) -> None:
 
 def whole_trial(game: Game, purpose: Purpose) -> Program:
     """Each character in turn, since none affects another."""
-    program = Program(Layout(len(game.sheets)), purpose)
+    program = Program(Layout(len(game.sheets)), purpose, kept=True)
     for who, sheet in enumerate(game.sheets):
         wounds, doses, days = len(sheet.injuries), len(sheet.doses), len(sheet.days)
         with program.step(f"the dice of {sheet.name}'s {wounds} wounds and {doses} healings, over {days:,} days"):
