@@ -205,3 +205,7 @@ def test_a_scenario_keeps_its_variants_whatever_is_done_to_the_dict_of_them():
     for each in (scenario, pickle.loads(pickle.dumps(scenario))):
         assert list(each.variants) == ["gloves", "players-handbook"]
     assert scenario.replace({"fighters.Cassius.hp": 9}).variants["gloves"].to_dict()["fighters"]["Cassius"]["hp"] == 9
+
+
+def test_a_knockout_chance_may_divide_by_a_base_that_no_hit_has_at_0():
+    assert not sim.load("title-fight").replace({"variants": None, "rules.knockout.chance": "25 / base"}).plan.notes
