@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 _REUSED_BYTES = 2**25  # malloc uses a smaller block again, which is quicker than any new one
 _GIVE_BACK, _FETCH = 4, 23  # Linux's MADV_DONTNEED and MADV_POPULATE_WRITE
+_MOST_THREADS = 4
 _C = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
@@ -19,7 +20,7 @@ def room(words: int, threads: int) -> NDArray[np.int64]:
     if not _C or 8 * words <= _REUSED_BYTES:
         return np.empty(words, np.int64)
     block = _Block(-1, 8 * words, access=mmap.ACCESS_COPY)
-    block.has_helper = threads > 1
+    block.threads = min(threads, _MOST_THREADS)
     return np.frombuffer(block, np.int64)
 
 
@@ -29,14 +30,16 @@ def fetch(array: NDArray[Any]) -> None:
 
 
 class _Block(mmap.mmap):
-    """Memory that the user need not wait to give back, if the run that made it could use another thread."""
+    """Memory whose pages several threads give back."""
 
-    has_helper = False
+    threads = 1
 
     def __del__(self) -> None:
-        if self.has_helper and not sys.is_finalizing():
-            # `threading` takes locks, which the garbage collector may have interrupted.
-            _thread.start_new_thread(_advise, (np.frombuffer(self, np.int8), _GIVE_BACK))
+        if self.threads > 1 and not sys.is_finalizing():
+            first, *others = np.array_split(np.frombuffer(self, np.int8), self.threads)
+            for part in others:  # `threading` takes locks, which the garbage collector may have interrupted
+                _thread.start_new_thread(_advise, (part, _GIVE_BACK))
+            _advise(first, _GIVE_BACK)
 
 
 def _advise(array: NDArray[Any], advice: int) -> None:

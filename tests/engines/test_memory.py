@@ -11,7 +11,7 @@ def test_a_column_keeps_its_values_after_the_rest_of_its_table_has_gone():
     first[:], last[:] = 7, 3
     memory.fetch(last[1:])
     del table
-    time.sleep(0.02)  # pages are given back by another thread
+    time.sleep(0.02)  # pages are given back by other threads
     assert set(first) == {7}
     assert set(last) == {3}
 
