@@ -26,7 +26,7 @@ class Patient:
         self.processes: list[simpy.Process] = []
         self.knockout: simpy.Process | None = None
         """A process to interrupt when anything but time changes his knockout."""
-        self._changed = trial.env.event()
+        self._changed = simpy.Event(trial.env)
         self._awaits_marks = False
         self._place = None if shares_steps else who  # a hundred fighters had better share one copy of each step
         # His processes use these at every tick.
@@ -47,7 +47,7 @@ class Patient:
 
     def start(self, process: Process) -> simpy.Process:
         """Start one of his processes."""
-        self.processes.append(started := self.trial.env.process(process))
+        self.processes.append(started := simpy.Process(self._env, process))
         return started
 
     def until(self, round: int, order: int) -> simpy.Event:
@@ -98,7 +98,7 @@ class Patient:
             knockout.interrupt()
         if self._changed.callbacks:
             self._changed.succeed()
-            self._changed = self.trial.env.event()
+            self._changed = simpy.Event(self._env)
 
     def stop(self) -> None:
         """End his processes, as he enters the ring."""

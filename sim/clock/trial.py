@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 import simpy
@@ -22,6 +23,10 @@ Process = Generator[simpy.Event, Any, None]
 # times, since a bout can end, and a recovery begin, after the rest of its round is over.
 ORDERS = 2**10
 TICKS = ORDERS * 2**12
+
+
+class _Clock(simpy.Environment):
+    """As a subclass, it is spared the binding of every kind of event, which one trial is too short to repay."""
 
 
 class _GrowingLayout(Layout):
@@ -44,7 +49,8 @@ class Steps:
     def __init__(self, game: Playable, purpose: Purpose) -> None:
         self.purpose, self.layout = purpose, _GrowingLayout(game.width)
         columns = [column for column in game.columns.values() if not column.derived]
-        self.cells = [self.layout[f"={column.name}"] for column in columns]
+        cells = [self.layout[f"={column.name}"] for column in columns]
+        self.readers = [itemgetter(*(cell + who for cell in cells)) for who in range(game.rows)]
         self.floats = [(place, column.least) for place, column in enumerate(columns) if column.dtype == "f8"]
         self.made: dict[Hashable, Function] = {}
         """By what writes each, and its arguments."""
@@ -66,7 +72,7 @@ class Trial:
     """The clock and the state of one trial. In a trace, `tell` is given every note."""
 
     def __init__(self, game: Playable, seed: int, number: int, tell: Tell | None = None) -> None:
-        self.env, self.tell, self._rows = simpy.Environment(), tell, game.rows
+        self.env, self.tell = _Clock(), tell
         self.steps = _steps(game, "tell" if tell else "sample", threading.get_ident())
         self.state = self.steps.layout.state = [0] * len(self.steps.layout.state)
         self.state[TRIAL.first] = mix(mix(seed, 0), number)
@@ -81,17 +87,17 @@ class Trial:
     def at(self, round: int, order: int) -> simpy.Event:
         """What to wait for, to act in a round at this place in its order. A round that never comes is allowed."""
         if round >= NEVER // 2:
-            return self.env.event()
+            return simpy.Event(self.env)
         delay = round * TICKS + order - self.env.now
-        return self.env.timeout(delay) if delay > 0 else self.later_this_round(order)
+        return simpy.Timeout(self.env, delay) if delay > 0 else self.later_this_round(order)
 
     def later_this_round(self, order: int) -> simpy.Event:
         """What to wait for, to act when this round next comes to a place in its order."""
-        return self.env.timeout((order - self.env.now - 1) % ORDERS + 1)
+        return simpy.Timeout(self.env, (order - self.env.now - 1) % ORDERS + 1)
 
     def next_round(self) -> simpy.Event:
         """What to wait for, to act at the start of the next round."""
-        return self.env.timeout(TICKS - self.env.now % TICKS)
+        return simpy.Timeout(self.env, TICKS - self.env.now % TICKS)
 
     def has_passed(self, order: int) -> bool:
         """Whether this round has come to a place in its order."""
@@ -113,8 +119,7 @@ class Trial:
 
     def rows(self) -> Rows:
         """What the steps have recorded."""
-        state, cells = self.state, self.steps.cells
-        rows: list[list[float]] = [[state[cell + who] for cell in cells] for who in range(self._rows)]
+        rows: list[list[float]] = [list(read(self.state)) for read in self.steps.readers]
         for row in rows:
             for place, least in self.steps.floats:
                 row[place] = math.nan if row[place] < 0 else math.inf if row[place] >= NEVER else row[place] + least
