@@ -232,9 +232,12 @@ class Program:
             self.store(cell, 0)
 
     def forget_before_last(self, cells: Iterable[Cell]) -> None:
-        """The same, but just before the last statement, for cells that it may set and nothing has read."""
+        """The same, but just before the last statement, for cells that it may set once and nothing has read."""
         if self.purpose == "odds":
-            self.block[-1:-1] = [Store(cell, 0) for cell in cells]
+            # Where a cell holds a plain number, the statement may have had no need to set it.
+            varying = [cell for cell in cells if not isinstance(self._known[cell.first].get(cell.who), int)]
+            self.block[-1:-1] = [Store(cell, 0) for cell in varying]
+            self._written += varying
 
     @contextmanager
     def _inside(self, statement: When | Repeat | Step) -> Iterator[None]:
@@ -288,9 +291,18 @@ class Program:
             yield
             return
         with self._inside(Step(cause)):
-            self._seen, self._known, self._forms = {}, defaultdict(dict), {}
+            self._keep_plain_numbers(self._known)
             yield
+            known_at_its_end = self._known
+        self._keep_plain_numbers(known_at_its_end)
+
+    def _keep_plain_numbers(self, known: Known) -> None:
+        """Any other value that crossed a step's edge would have to be carried, and would set states apart."""
         self._seen, self._known, self._forms = {}, defaultdict(dict), {}
+        for first, field in known.items():
+            for who, value in field.items():
+                if type(value) is not Value and type(who) is not Value:
+                    self._known[first][who] = value
 
     def key(self, parent: Whole, number: Whole) -> Whole:
         """The key of a set of dice, such as a fighter's in a trial."""

@@ -33,19 +33,21 @@ def up_to(program: Program, value: Whole, limit: int, fault: Fault) -> Whole:
     return least(value, limit)
 
 
-def stays_under(formula: Formula, limit: float, most_base: Ratio) -> bool:
+def stays_under(formula: Formula, limit: float, most_base: int, bottom: int = 1) -> bool:
     """Whether a formula of `base` alone is sure to be at most a limit, with nothing to refuse on the way.
 
-    `base` runs from 0 to `most_base`, in steps of one over its bottom.
+    `base` runs from 0 to `most_base`, in steps of one over `bottom`.
     """
     if formula.below or formula.parts or not formula.names <= {"base"}:
         return False
+    if formula.is_plain and formula.names:
+        return most_base <= limit and most_base * bottom < _MODEST
     program = Program(Layout(1), checks=True)
-    base = Ratio(program.load(program.layout.cell("base"), 0, bounds(most_base.top)[1]), most_base.bottom)
+    base = Ratio(program.load(program.layout.cell("base"), 0, most_base * bottom), bottom)
     try:
-        top, bottom = evaluate(formula, lambda _: base, program=program)
+        found = evaluate(formula, lambda _: base, program=program)
     except ScenarioError:
         return False
-    numbers = [top, bottom, *(each for each in program.block if isinstance(each, Value))]
+    numbers = [*found, *(each for each in program.block if isinstance(each, Value))]
     is_modest = all(abs(end) < _MODEST for number in numbers for end in bounds(number))
-    return is_modest and bounds(top)[1] <= limit * bounds(bottom)[0]
+    return is_modest and bounds(found.top)[1] <= limit * bounds(found.bottom)[0]

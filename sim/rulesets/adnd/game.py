@@ -16,7 +16,7 @@ from sim.game.keys.lines import lines_in
 from sim.language.actions import Action
 from sim.language.columns import Column, Metric, by_name
 from sim.language.formulas import Formula
-from sim.program.arithmetic import Ratio, constant
+from sim.program.arithmetic import constant
 from sim.program.refusing import stays_under
 from sim.rulesets.adnd import checks, processes
 from sim.rulesets.adnd.attack import AdndAttack
@@ -179,10 +179,10 @@ class AdndGame(PlayableGame):
             rolled = max(row.damage.totals[-1] for row in self.punches)
             bonus = max(0, *(who.damage_bonus for who in self.characters))
             critical_hit = 2 * max(rolled + bonus, self.rules.attack.least_damage)
-            return stays_under(formula, limits.HIT_POINTS, Ratio(critical_hit))
+            return stays_under(formula, limits.HIT_POINTS, critical_hit)
         if key == "rules.knockout.chance" and not any(row.sap for row in self.punches):
             bottom = math.lcm(*(row.knockout.denominator for row in self.punches))
-            return stays_under(formula, math.inf, Ratio(100 * bottom, bottom))
+            return stays_under(formula, math.inf, 100, bottom)
         return super().is_harmless(key, formula)
 
     def faults(self, origin: Origin) -> Iterator[Fault]:
