@@ -6,6 +6,7 @@ import sys
 from collections.abc import Collection, Iterable
 from functools import cache
 from importlib import import_module
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -100,16 +101,17 @@ def count(scenario: Scenario, columns: Collection[Column], engine: str, seed: in
     counter = counted
     if engine == "compiled" and _has_llvmlite():
         from sim.engines.native.tally import tallied as counter
-    for column in columns:
-        whole = arrays.get(column.name)
-        if whole is not None and not column.blend and _is_uniform(whole):
-            first = counted(column, whole[:1])
-            spreads = [Distribution(first.values, first.weights * len(trials))] * fighters
-        elif column.shared:
-            spreads = [counter(column, rows_of(column, arrays, 0, fighters))] * fighters
+    is_uniform = cache(lambda name: name in arrays and _is_uniform(arrays[name]))
+    first_trial = {name: values[:fighters] for name, values in arrays.items()}
+    for column, place in product(columns, range(fighters)):
+        if column.shared and place:
+            spread = counts[0, column.name]
+        elif all(is_uniform(name) for _, name in column.needs(place)):
+            spread = counted(column, rows_of(column, first_trial, place, fighters))
+            spread = Distribution(spread.values, spread.weights * len(trials))
         else:
-            spreads = [counter(column, rows_of(column, arrays, place, fighters)) for place in range(fighters)]
-        counts |= {(place, column.name): spread for place, spread in enumerate(spreads)}
+            spread = counter(column, rows_of(column, arrays, place, fighters))
+        counts[place, column.name] = spread
     return counts
 
 
