@@ -117,6 +117,22 @@ def test_a_step_is_not_refused_for_an_input_that_play_never_gives_it():
         wearing_down(3)
 
 
+def test_a_die_that_grows_in_a_loop_is_never_rolled_past_its_bounds():
+    """Twice, it gains a side if one d100 beats another, and is rolled. From 1 side it can come to 3."""
+    program = Program(Layout(1), "odds")
+    sides, turn, face = map(program.layout.cell, ("sides", "turn", "face"))
+    program.store(sides, 1)
+    with program.repeat() as loop:
+        with program.step():
+            with program.step():
+                program.store(sides, program.load(sides, 1, 3) + (program.die(0, 100) > program.die(1, 100)))
+            program.store(face, program.die(2, program.load(sides, 1, 3)))
+        program.store(turn, done := program.load(turn, 0, 2) + 1)
+        loop.condition = done < 2
+    ends = Exact(program.block, Budget(), lambda _: None, face.names).run()
+    assert ends.chances @ ends[face.names[0]] == pytest.approx((1 + 2 * 0.495 + 1) / 2)
+
+
 def test_many_near_ties_are_solved_though_highs_fails_on_them_together():
     dice = np.random.default_rng(0)
     games = dice.integers(3, size=(200, 7, 7)) / 2 + 1e-7 * dice.random((200, 7, 7))

@@ -171,6 +171,8 @@ class Exact:
         if id(dice) not in self._throws:
             self._throws[id(dice)] = Throw(dice)
         given = np.full(len(states), column_of(dice.args[1], states))
+        if isinstance(dice.args[1], Value) and dice.op in ("die", "roll"):
+            given = given.clip(*bounds(dice.args[1]))  # an input that is only foreseen may lead past what play can
         states = self._throws[id(dice)](states.only(after), given, self.budget)
         self.budget.spend(50_000 + len(states) * (40 + 2 * len(after)))
         return states

@@ -17,7 +17,7 @@ class Throw:
         if dice.op == "die":
             self._counts = np.arange(dice.high + 1)
             self._firsts = np.zeros_like(self._counts)
-            self._faces = Outcomes(np.full(dice.high, 1 / dice.high), {0: self._counts[1:]})
+            self._faces = Outcomes(np.ones(dice.high), {0: self._counts[1:]})
         elif dice.op != "chance":
             self._counts = np.array([len(each.totals) for each in dice.data])
             self._firsts = self._counts.cumsum() - self._counts
@@ -40,7 +40,8 @@ class Throw:
             branches = Branches(given, self._firsts, self._counts, self._faces)
             budget.hold(branches.total() * row_bytes)
             rows, picks = branches.every()
-            chances, totals = states.chances[rows] * self._faces.chances[picks], self._faces[0][picks]
+            shares = states.chances / np.maximum(given, 1) if self.dice.op == "die" else states.chances
+            chances, totals = shares[rows] * self._faces.chances[picks], self._faces[0][picks]
             if not (likely := chances > NEGLIGIBLE).all():
                 rows, chances, totals = rows[likely], chances[likely], totals[likely]
         return States(chances, picked(states.columns, rows) | {self.dice.name: totals})
