@@ -120,3 +120,4 @@ class Bench:
 
     def has_pictures(self, count=1):
         expect(self.page.locator("#pictures img[aria-busy=false]")).to_have_count(count)
+        expect(self.page.locator("#pictures img")).to_have_count(count)  # so that none is still to come

@@ -177,4 +177,4 @@ def test_rows_kept():
 )
 def test_exact_odds_that_would_take_too_long_suggest_sampling(base, changes):
     with pytest.raises(sim.ScenarioError, match=r"past the limit of .*, because of .* Sample instead"):
-        sim.odds(sim.load(base).replace(changes), budget=0.1).summary()
+        sim.odds(sim.load(base).replace(changes), budget=0.05).summary()
