@@ -63,10 +63,8 @@ class Footprint:
 
 
 def _read_by(statements: Block) -> set[int]:
-    values = [each for each in statements if isinstance(each, Value)]
-    read = {arg.name for value in values for arg in value.args if isinstance(arg, Value)}
-    read |= {value.data.name for value in values if value.op == "load"}
-    return read | {value.name for each in statements if not isinstance(each, Value) for value in operands(each)}
+    cells = {each.data.name for each in statements if isinstance(each, Value) and each.op == "load"}
+    return cells | {value.name for each in statements for value in operands(each)}
 
 
 def ways_to_fall(dice: Value) -> int:

@@ -59,7 +59,7 @@ class States:
     @property
     def row_bytes(self) -> int:
         """The memory that one state takes."""
-        return 8 + sum([values.itemsize for values in self.columns.values() if type(values) is np.ndarray])
+        return sum(array.itemsize for array in self.arrays())
 
     def only(self, names: Collection[int]) -> "States":
         """With no other columns."""

@@ -80,12 +80,10 @@ class Stretch:
     def _result(self, value: Value, states: States) -> Values:
         if value.op == "load":
             return states[value.data.name]
-        args, vary, columns = [], False, states.columns
+        args, vary = [], False
         for arg in value.args:
-            column: Values = columns.get(arg.name, 0) if type(arg) is Value else arg
-            if type(column) is np.ndarray:
-                column, vary = column.astype(np.int64, copy=False), True
-            args.append(column)
+            args.append(column := states[arg.name] if isinstance(arg, Value) else arg)
+            vary = vary or type(column) is np.ndarray
         if not vary and value.op in OPERATIONS:  # NumPy is slow at single numbers
             return int(OPERATIONS[value.op](*map(int, args)))
         if value.op == "consult":  # a function of whole columns, such as a policy, that only this engine runs
