@@ -2,7 +2,6 @@
 
 import copy
 import html
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,24 +11,19 @@ from typing import Any
 import tomli_w
 
 from sim import limits
-from sim.data import Keys, Table, dotted, get, leaves, plain, table_at, texts
-from sim.dice.durations import Clock
-from sim.dice.notation import rough_outcomes
+from sim.data import Table, dotted, get, leaves, table_at
 from sim.errors import Fault, Faults, Kind, ScenarioError, located, shown
 from sim.language.columns import Column, Metric, read_column
-from sim.language.paths import OWN_TABLES, UNSET, broadest_first, changed, is_about_rules, spelt, variant_paths
-from sim.language.questions import Questions
-from sim.scenario.advice import advised, advising
-from sim.scenario.family import Family, Origin
+from sim.language.paths import UNSET, broadest_first, changed, is_about_rules, spelt, variant_paths
+from sim.scenario.advice import advising
+from sim.scenario.building import build, questions_of, with_roster
+from sim.scenario.family import Family
 from sim.scenario.files import Folder
 from sim.scenario.new_names import unread_new_names
-from sim.scenario.other_game import check_game
 from sim.scenario.plan import Plan
-from sim.scenario.rosters import Roster, open_roster
 from sim.scenario.rulebook import Rulebook, open_rulebook
-from sim.scenario.traits import gathered, where_written, without_twin
-from sim.scenario.validation import validated
-from sim.text import find, fold, read_word
+from sim.scenario.traits import without_twin
+from sim.text import fold, read_word
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,7 +99,7 @@ class Scenario:
             }
             draft, overrides = draft.changed(kept, faults), overrides | kept
         with faults.at():
-            scenario = build(draft.data, self.name, self._folder)
+            scenario = Scenario(*build(draft.data, self.name, self._folder))
         faults.check()
         return replace(scenario, variant_changes=paths, overrides=overrides)
 
@@ -116,7 +110,7 @@ class Scenario:
         faults, again = Faults(), set(map(spelt, changes))
         data = Draft(self.name, self._data, self._folder).changed(changes, faults, self.rulebook).data
         with faults.at():
-            scenario = build(data, self.name, self._folder)
+            scenario = Scenario(*build(data, self.name, self._folder))
         faults.check()
         kept = {path: value for path, value in self.variant_changes.items() if spelt(path) not in again}
         return replace(scenario, variant_changes=kept)
@@ -182,7 +176,7 @@ class Scenario:
     def metric(self, name: str) -> Metric:
         """A metric by name, or a new one from a question such as "wake <= 10 minutes"."""
         with advising(self.family):
-            return _questions(self.plan).metric(str(name))
+            return questions_of(self.plan).metric(str(name))
 
     def __getstate__(self) -> dict[str, object]:
         """A worker has no use for its variants."""
@@ -229,11 +223,11 @@ class Draft:
         """The scenario that it makes. Under best play, a move that a change makes needs no tactics."""
         faults = Faults()
         with faults.at():
-            scenario = build(self.settled(faults).data, self.name, self.folder, as_written=not self.variant)
+            scenario = Scenario(*build(self.settled(faults).data, self.name, self.folder, as_written=not self.variant))
         faults.check()
         if self.overrides:
             with located(file=self.name):
-                before = _with_roster(self.changed(self.variant, faults).data, self.folder)
+                before = with_roster(self.changed(self.variant, faults).data, self.folder)
                 Faults(unread_new_names(before, scenario.rulebook, scenario.plan, best_play)).check()
         overrides = {path: value for changes in self.overrides for path, value in changes.items()}
         return replace(
@@ -255,7 +249,7 @@ class Draft:
                         book = open_rulebook(draft.data, self.folder)
                 rules, straight = (book.rules, book.straight_traits) if book else ({}, [])
                 if spelt(path)[:1] == ("fighters",) and spelt(path)[1:]:
-                    draft = replace(draft, data=without_twin(_with_roster(draft.data, self.folder), path, straight))
+                    draft = replace(draft, data=without_twin(with_roster(draft.data, self.folder), path, straight))
                 if value is None and spelt(path) != ("variants",):
                     draft._check_spelling(rules, path)
                 draft = replace(draft, data=changed(draft.data, rules, path, value))
@@ -276,61 +270,6 @@ class Draft:
             Faults(replace(fault, key="", file="") for fault in found if fault not in already).check()
 
 
-def build(source: object, name: str, folder: Folder, as_written: bool = False) -> Scenario:
-    """Check and prepare plain data. Every fault that can be found at once is raised at once.
-
-    A variant or a point of a study is not `as_written`, and may leave a rule with nothing to do.
-    """
-    with located(file=name):
-        data = _with_roster(plain(source), folder)
-        fighters, roster = get(data, "fighters"), _roster_of(data, folder)
-        rulebook = open_rulebook(data, folder)
-        family, faults = rulebook.family, Faults()
-        whole = {key: value for key, value in data.items() if fold(key) != "rules"} | {"rules": rulebook.rules}
-        whole |= {key: rulebook.bout for key in whole if fold(key) == "bout" and rulebook.bouts}
-        whole |= {key: gathered(fighters, rulebook.straight_traits) for key in whole if fold(key) == "fighters"}
-        _check_all_dice(whole | {"rules": rulebook.house})  # a built-in ruleset has few
-        plan: Plan | None = None
-
-        def locate(keys: Keys) -> tuple[str, str]:
-            return (roster and roster.locate(keys, fighters)) or rulebook.locate(keys)
-
-        with faults.at():
-            file = validated(family.model, whole, locate, (rulebook.ruleset, rulebook.house))
-            plan = _prepared(file, Origin(rulebook, as_written))
-            plan = replace(plan, notes=(*plan.notes, *roster.notes)) if roster else plan
-        if faults:
-            check_game(data)
-            faults[:] = (roster.placed(fault, fighters) if roster else fault for fault in faults)
-            straight, tracks = rulebook.straight_traits, table_at(rulebook.rules, "tracks")
-            faults[:] = (advised(where_written(fault, fighters, straight, tracks), family) for fault in faults)
-        plan = _with_own_questions(plan, data, rulebook, faults)
-        untitled = ": ".join(filter(None, (rulebook.game_name, name.removesuffix(".toml"))))[: limits.TEXT]
-        return Scenario(name, file.title or untitled or "Untitled", plan, rulebook, data, folder)
-
-
-def _with_own_questions(plan: Plan | None, data: Table, rulebook: Rulebook, faults: Faults) -> Plan:
-    """The plan with the file's `metrics`. With no plan there are `faults`, and theirs are raised beside them."""
-    family, reader, asked = rulebook.family, plan and _questions(plan), {}
-    for title, question in table_at(data, "metrics").items():
-        with faults.at(dotted(("metrics", title))), advising(family):
-            if reader:
-                asked[title] = reader.read(title, question)
-            elif any(get(rulebook.rules, table) for table in OWN_TABLES):
-                continue  # it may be about a column that those rules add
-            elif re.fullmatch(r"\w+ ?[<>=!]+ ?\w+( \w+)?", str(question)):  # it needs nothing of the plan
-                Questions(family.columns, {}, Clock()).read(title, question)
-    faults.check()
-    assert plan
-    Faults(
-        Fault("a built-in metric has this name. Choose another.", dotted(("metrics", title)))
-        for title in asked
-        if (same := find(title, plan.metrics)) and not plan.metrics[same].question
-    ).check()
-    built_in = {name: metric for name, metric in plan.metrics.items() if not find(name, asked)}
-    return replace(plan, metrics=built_in | asked, own=tuple(asked))
-
-
 def _with_goals_standing_alone(data: Table) -> Table:
     """Each goal takes in the changes of the variant that it names, so that the variants can be removed."""
     goals = get(data, "goals")
@@ -339,40 +278,3 @@ def _with_goals_standing_alone(data: Table) -> Table:
         if isinstance(variant, str) and (changes := get(data, "variants", variant)) is not None:
             data = changed(data, {}, dotted(("goals", name, "variant")), changes)
     return data
-
-
-def _with_roster(data: Table, folder: Folder) -> Table:
-    """A roster's fighters take the place of its name, so that a path can reach them."""
-    if not isinstance(file := get(data, "fighters"), str):
-        return data
-    if file not in folder.rosters:
-        folder.rosters[file] = open_roster(file, folder, open_rulebook(data, folder))
-    return data | {key: plain(folder.rosters[file].sheets) for key in data if fold(key) == "fighters"}
-
-
-def _roster_of(data: Table, folder: Folder) -> Roster | None:
-    names = table_at(data, "fighters").keys()
-    return next((roster for roster in folder.rosters.values() if roster.sheets.keys() == names), None)
-
-
-def _questions(plan: Plan) -> Questions:
-    return Questions(plan.columns, plan.metrics, plan.clock, plan.fighters, plan.duel, plan.sides, plan.alike)
-
-
-def _check_all_dice(whole: Table) -> None:
-    """Values that are each within their limits could still fill the memory together."""
-    played = [value for key, value in whole.items() if fold(key) != "variants"]
-    if sum(rough_outcomes(text) for _, text in texts(played) if len(text) <= limits.TEXT) > limits.ALL_OUTCOMES:
-        raise ScenarioError(
-            f"its dice together are past the limit of {limits.ALL_OUTCOMES:,} outcomes. Use fewer dice or smaller ones."
-        )
-
-
-def _prepared(file: object, origin: Origin) -> Plan:
-    rulebook = origin.rulebook
-    try:
-        plan = rulebook.family.prepare(file, origin)
-    except ScenarioError as error:
-        placed = [replace(fault, file=rulebook.locate(tuple(fault.key.split(".")))[1]) for fault in error.faults]
-        raise ScenarioError(*placed) from None
-    return replace(plan, notes=(*plan.notes, *rulebook.notes))
