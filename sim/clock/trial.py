@@ -12,7 +12,8 @@ import simpy
 
 from sim.dice.rolls import mix
 from sim.engines.python import Function, State, as_function
-from sim.program.builder import TRIAL, Layout, Program, Purpose
+from sim.program.builder import Program, Purpose
+from sim.program.layout import TRIAL, Layout
 from sim.program.values import NEVER, Whole
 from sim.scenario.plan import Playable, Rows, Tell
 

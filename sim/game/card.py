@@ -21,7 +21,8 @@ from sim.game.night_columns import (
     stage_names,
 )
 from sim.game.recovery import HEALED, recovery_of, start_track
-from sim.program.builder import TRIAL, Program
+from sim.program.builder import Program
+from sim.program.layout import TRIAL
 from sim.program.sentences import either, one_of
 from sim.program.statements import Cell
 from sim.program.values import LARGEST, Whole, bounds, equal, no, pick, some, table, within

@@ -12,7 +12,8 @@ from sim.game.recovery import arrive
 from sim.game.scene import Scene
 from sim.game.tactics import allowed, by_tactics
 from sim.game.whole_trial import size_of_bout
-from sim.program.builder import Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import Layout
 from sim.program.statements import Block
 from sim.program.values import Whole, equal, no, pick
 from sim.scenario.plan import Plan

@@ -9,7 +9,8 @@ from sim import limits
 from sim.game.game import Game
 from sim.language.actions import Action
 from sim.program.arithmetic import Ratio
-from sim.program.builder import TRIAL, Program
+from sim.program.builder import Program
+from sim.program.layout import TRIAL
 from sim.program.sentences import duration, one_of
 from sim.program.statements import Cell
 from sim.program.values import LARGEST, NEVER, Whole, bounds, equal, most, no, pick, table

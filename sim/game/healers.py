@@ -12,7 +12,8 @@ from sim.game.night_columns import DOSES
 from sim.game.recovery import recovery_of
 from sim.game.scene import Scene
 from sim.program.arithmetic import exactly
-from sim.program.builder import TRIAL, Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import TRIAL, Layout
 from sim.program.refusing import refuse
 from sim.program.sentences import d100, duration, either
 from sim.program.trend import Trend, trend

@@ -5,7 +5,8 @@ from sim.game.game import Game
 from sim.game.night import close_night, play_brawl, play_card, share_healers
 from sim.game.recovery import arrive, recovery_of
 from sim.game.skip_ahead import recover
-from sim.program.builder import Layout, Program, Purpose
+from sim.program.builder import Program, Purpose
+from sim.program.layout import Layout
 from sim.text import count_of
 
 

@@ -11,43 +11,19 @@ from typing import Any, Literal, NamedTuple
 from sim import limits
 from sim.dice.notation import Dice
 from sim.errors import ScenarioError
+from sim.program.layout import Layout
 from sim.program.search import tabulated
 from sim.program.sentences import note
 from sim.program.statements import Block, Cell, Record, Repeat, Step, Store, When
 from sim.program.values import BLANK, LARGEST, OPERATIONS, Value, Whole, bounds, look_up, possible, table
 
 Purpose = Literal["sample", "tell", "odds"]
-TRIAL = Cell(0, 0, 1)
-"""Where an engine puts the key of the trial's dice."""
 
 Known = defaultdict[int, dict[Whole, Whole]]
 """What cells are known to hold, by their field's address and their fighter."""
 
 _FEW = 64  # values, up to which all that follows from one value alone becomes a single look-up
 _TABULAR = {*OPERATIONS, "lookup"} - {"within"}
-
-
-class Layout(dict[str, int]):
-    """The address of each field of the state. Programs that share a layout can take turns on one state."""
-
-    def __init__(self, fighters: int) -> None:
-        self.fighters = fighters
-        self._cells: dict[tuple[str, int], Cell] = {}
-
-    def __missing__(self, field: str) -> int:
-        return self.setdefault(field, 1 + len(self) * self.fighters)
-
-    def cell(self, field: str, who: Whole = 0) -> Cell:
-        """One fighter's cell of a field."""
-        if isinstance(who, Value):
-            return Cell(self[field], who, self.fighters)
-        cell = self._cells.get((field, who))
-        return cell or self._cells.setdefault((field, who), Cell(self[field], who, self.fighters))
-
-    def entry(self, field: str, length: int, place: Whole, who: Whole) -> Cell:
-        """One entry of a list that each fighter has."""
-        first, *_ = (self[f"{field} {number}"] for number in range(length))
-        return Cell(first, place * self.fighters + who, length * self.fighters)
 
 
 def _name(value: Whole) -> Any:

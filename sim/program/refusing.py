@@ -3,7 +3,8 @@
 from sim.errors import Fault, ScenarioError
 from sim.language.formulas import Formula
 from sim.program.arithmetic import Ratio, evaluate
-from sim.program.builder import Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import Layout
 from sim.program.search import TooManyError, example, follows_from_dice
 from sim.program.statements import Refusal
 from sim.program.values import Value, Whole, bounds, least, possible, some

@@ -10,7 +10,8 @@ from addresses import Cup
 from sim.dice.notation import read_dice
 from sim.dice.rolls import PURPOSES, mix
 from sim.engines.python import as_function
-from sim.program.builder import TRIAL, Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import TRIAL, Layout
 from sim.program.sentences import d100
 from sim.program.values import LARGEST, odds
 

@@ -12,7 +12,8 @@ from sim.engines.best_play.matrix_games import solve_games
 from sim.engines.budget import Budget, BudgetError
 from sim.engines.exact.engine import Exact
 from sim.errors import Fault
-from sim.program.builder import Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import Layout
 from sim.program.statements import Refusal
 from sim.program.values import LARGEST, equal
 

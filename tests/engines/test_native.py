@@ -20,7 +20,8 @@ from sim.engines.python import as_function
 from sim.engines.sampling import play
 from sim.errors import Fault
 from sim.language.columns import Column
-from sim.program.builder import TRIAL, Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import TRIAL, Layout
 from sim.program.statements import Refusal
 from sim.program.values import look_up
 

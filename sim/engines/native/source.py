@@ -9,7 +9,8 @@ import numpy as np
 from sim.engines.native.operations import Operations
 from sim.errors import Fault
 from sim.language.columns import Column
-from sim.program.builder import TRIAL, Program
+from sim.program.builder import Program
+from sim.program.layout import TRIAL
 from sim.program.pruning import Pruned
 from sim.program.statements import Block, Cell, Record, Refusal, Repeat, Statement, Store, When, walk
 from sim.program.values import Value, Whole

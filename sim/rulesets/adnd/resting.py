@@ -6,7 +6,8 @@ from sim.game.game import Game
 from sim.game.happenings import Happening, count_turn
 from sim.game.recovery import HEALED, Recovery
 from sim.game.scene import Scene
-from sim.program.builder import Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import Layout
 from sim.program.values import NEVER, Whole, bounds, equal, least, most, no, pick, possible, some, within
 from sim.rulesets.adnd.fighter import MOST_DAMAGE, AdndFighter
 from sim.rulesets.adnd.rules import Rate

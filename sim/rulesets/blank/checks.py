@@ -8,7 +8,8 @@ from sim.errors import Fault, ScenarioError, suggest
 from sim.game.recovery import arrive
 from sim.language.actions import AFTERWARDS
 from sim.language.vocabulary import reads_the_foe
-from sim.program.builder import Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import Layout
 from sim.program.values import bounds
 from sim.rulesets.blank.attack import FRACTIONAL_INITIATIVE
 from sim.rulesets.blank.file import MODIFIERS, STATES

@@ -6,7 +6,8 @@ from enum import IntEnum
 
 from sim import limits
 from sim.language.formulas import Number as Rate
-from sim.program.builder import TRIAL, Program
+from sim.program.builder import Program
+from sim.program.layout import TRIAL
 from sim.program.sentences import duration, either
 from sim.program.statements import Cell
 from sim.program.values import LARGEST, NEVER, Whole, most

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from sim.program.builder import Layout, Program, Purpose
+from sim.program.builder import Program, Purpose
+from sim.program.layout import Layout
 from sim.program.sentences import either
 from sim.program.values import NEVER, Whole, equal, least, no, pick
 from sim.rulesets.exile.body import check_death, check_whole, end_day, next_evening, skip_quiet_days

@@ -9,7 +9,7 @@ from sim.engines.javascript import as_data
 from sim.engines.sampling import choose_seed
 from sim.errors import ScenarioError, located
 from sim.game.game import Game
-from sim.program.builder import TRIAL, Layout
+from sim.program.layout import TRIAL, Layout
 from sim.results.export import check_output, whole_file
 from sim.scenario.loading import Source, load
 from sim.studies.play.best import best_play

@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.engines.budget import BudgetError
 from sim.errors import ScenarioError, located
-from sim.program.builder import Layout
+from sim.program.layout import Layout
 from sim.scenario.scenario import Scenario
 from sim.studies.solving import Solver, solved_for
 

@@ -14,7 +14,8 @@ from sim.game.night import share_healers
 from sim.game.recovery import Recovery
 from sim.game.scene import Scene
 from sim.game.tactics import allowed, by_tactics
-from sim.program.builder import Layout, Program, Purpose
+from sim.program.builder import Program, Purpose
+from sim.program.layout import Layout
 from sim.program.sentences import one_of
 from sim.program.values import Whole, most, no
 

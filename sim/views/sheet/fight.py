@@ -10,7 +10,8 @@ from sim.game.keys.traits import Trait
 from sim.language.actions import Action, Tactics
 from sim.language.formulas import Formula, formula_name
 from sim.program.arithmetic import constant
-from sim.program.builder import Layout, Program
+from sim.program.builder import Program
+from sim.program.layout import Layout
 from sim.text import count_of
 from sim.views.page import Block
 from sim.views.sheet import capital, numbered, section, sentences, side_by_side, table
